@@ -11,6 +11,7 @@ import (
 
 	"github.com/phishgate/phishgate/filter"
 	"github.com/phishgate/phishgate/filter/link"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 	"github.com/phishgate/phishgate/internal/testkit/testmail"
 	"github.com/phishgate/phishgate/model"
 )
@@ -223,7 +224,8 @@ func FuzzCheck(f *testing.F) {
 	f.Add(lure(lureText + anchor(badLink, "www.paypal.com")).Bytes())
 	f.Add([]byte("From: \"a@b.c via é\" <x@xn--.>\r\nReply-To: @\r\nSubject: ᴀᴀ x@y.de\r\n\r\nhttp://[::1]/ http://a@1.2.3.4"))
 	f.Add([]byte("Content-Type: text/plain; charset=utf-8\r\n\r\n˜ a spacing accent folds to a space ˜"))
-	f.Fuzz(func(t *testing.T, raw []byte) {
+	embedded(f) // loading the models is no part of an input's cost
+	testcost.Fuzz(f, func(t *testing.T, raw []byte) {
 		if v := embedded(t).Check(t.Context(), raw, filter.Authentication{}); v.Unscanned != "" || !(v.Score >= 0 && v.Score <= 1) {
 			t.Errorf("%+v", v)
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/phishgate/phishgate/filter/bank"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 const german, british, american = "DE89370400440532013000", "GB/123456/98765432", "US/021000021/4417123"
@@ -54,7 +55,7 @@ func FuzzFind(f *testing.F) {
 	for text := range texts {
 		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	testcost.Fuzz(f, func(t *testing.T, text string) {
 		if found := bank.Find(text, 2); len(found) > 2 {
 			t.Errorf("%q passes the limit", found)
 		}

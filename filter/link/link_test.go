@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func mustParse(t *testing.T, raw string) Link {
@@ -212,7 +214,7 @@ func FuzzParse(f *testing.F) {
 	} {
 		f.Add(raw)
 	}
-	f.Fuzz(func(t *testing.T, raw string) {
+	testcost.Fuzz(f, func(t *testing.T, raw string) {
 		if fast, ok := splitNormal(raw); ok {
 			if full, _ := normaliseFully(raw); fast != full {
 				t.Errorf("fast path %+v, standard %+v", fast, full)

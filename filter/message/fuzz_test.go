@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/phishgate/phishgate/filter/message"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 // checkInvariants also catches a panic in a decoder, which Parse turns into a note.
@@ -48,7 +49,7 @@ func FuzzParse(f *testing.F) {
 			f.Add([]byte("From: \"A, =?utf-8?q?=C3=BC?=\" (b) <c@d.example>\nReply-To: e@f, g@h\nSubject: =?koi8-r?b?4Q==?=\n" + c.raw))
 		}
 	}
-	f.Fuzz(func(t *testing.T, raw []byte) {
+	testcost.Fuzz(f, func(t *testing.T, raw []byte) {
 		m := message.Parse(raw)
 		checkInvariants(t, m)
 		if from := message.From(raw); from != m.From {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/phishgate/phishgate/filter/internal/markup"
 	"github.com/phishgate/phishgate/filter/message"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 const (
@@ -300,7 +301,7 @@ func TestUuencoding(t *testing.T) {
 
 func FuzzUuencoding(f *testing.F) {
 	f.Add(uuencoded)
-	f.Fuzz(func(t *testing.T, text string) {
+	testcost.Fuzz(f, func(t *testing.T, text string) {
 		size := 0
 		for _, a := range parse("\n" + text).Attachments {
 			size += a.Size

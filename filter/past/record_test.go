@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strconv"
 	"testing"
+
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 const start = 20_000 * Day
@@ -47,7 +49,7 @@ func TestLessonsMergeInAnyOrderAndSurviveStorage(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(new(merged(randomRecords(rand.New(rand.NewPCG(1, 2))))).Encode())
-	f.Fuzz(func(t *testing.T, data []byte) {
+	testcost.Fuzz(f, func(t *testing.T, data []byte) {
 		if r, err := Decode(data); err != nil && !r.Empty() {
 			t.Errorf("a damaged record gives %+v", r)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/phishgate/phishgate/internal/auth/dmarc"
 	"github.com/phishgate/phishgate/internal/auth/resolver"
 	"github.com/phishgate/phishgate/internal/envelope"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 	"github.com/phishgate/phishgate/internal/testkit/testdns"
 )
 
@@ -174,7 +175,7 @@ func FuzzVerify(f *testing.F) {
 	dns := startDNS(f)
 	f.Add(testdns.Seal("list.test", `spf=pass (a) smtp.mailfrom="b"@c.test`, testdns.Sign(f, "bank.test", text)))
 	f.Add("From: (a@b.test) \"c\\\"\" <d@e.test>, f@g.test\r\nDKIM-Signature: v=1; l=2; bh=AA; h=from")
-	f.Fuzz(func(t *testing.T, raw string) {
+	testcost.Fuzz(f, func(t *testing.T, raw string) {
 		got := Verify(t.Context(), dns, Message{FromDomain: "bank.test", Raw: []byte(raw)})
 		if got.Fault != nil || strings.ContainsAny(got.Summary, "\r\n(\"") || got.Aligned && !strings.Contains(raw, "Hello.") {
 			t.Errorf("got %+v", got)

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 // checkPath holds for any argument: what is accepted is written as one path that reads back the same.
@@ -27,7 +29,7 @@ func FuzzPath(f *testing.F) {
 	for _, seed := range []string{`<@a,@b:"c d"@e.test.> ORCPT=utf-8;\x{E9}`, "<Name <a(b)@[IPv6:::1]>> ENVID=+2B", "a"} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, argument string) {
+	testcost.Fuzz(f, func(t *testing.T, argument string) {
 		checkPath(t, argument)
 		_, _ = ParseSender(argument)
 		_, _ = ParseRecipient(argument)

@@ -7,7 +7,9 @@ import (
 	"github.com/phishgate/phishgate/filter"
 	"github.com/phishgate/phishgate/filter/past"
 	"github.com/phishgate/phishgate/internal/config"
+	"github.com/phishgate/phishgate/internal/envelope"
 	"github.com/phishgate/phishgate/internal/history"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 var site = history.Site{Config: &config.Config{Domains: []string{"example.com"}}}
@@ -95,4 +97,22 @@ func TestOnlyCleanVerifiedMailCounts(t *testing.T) {
 	if !slices.Equal(got, []bool{true, false, false, false}) {
 		t.Errorf("clean, unverified, tagged and allowed mail count: %v", got)
 	}
+}
+
+func FuzzStored(f *testing.F) {
+	f.Add(outside + "Authentication-Results: mx.example.com; spf=pass (a (b)) smtp.mailfrom=a@x.test; dkim=pass header.d=x.test; dmarc=pass header.from=x.test\n" +
+		"From: X <a@x.test>\nMessage-ID: <1@x.test>\n\n")
+	f.Add("Return-Path: <a@x.test>\nDKIM-Signature: v=1; d=x.test\nDate: 3 Mar 2026 09:00 +0100\nFrom: a@x.test\n\n")
+	f.Add("Received: from pc ([10.0.0.2]) by mx.example.com with ESMTPSA id 1\n" + alice + "To: M <" + martha + ">\nSubject: Re: a\nReferences: <1@x.test>\n\n")
+	testcost.Fuzz(f, func(t *testing.T, raw string) {
+		m := site.Stored([]byte(raw), "cur/1")
+		if m.Authentication.Aligned && m.Authentication.Failed || slices.ContainsFunc(m.Via, func(via string) bool { return !envelope.IsDomain(via) }) {
+			t.Errorf("got %+v by way of %q", m.Authentication, m.Via)
+		}
+		for _, record := range m.Sent() {
+			if _, err := past.Decode(record.Encode()); err != nil {
+				t.Errorf("%+v does not read back: %v", record, err)
+			}
+		}
+	})
 }

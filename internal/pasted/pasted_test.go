@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/phishgate/phishgate/internal/pasted"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func TestURLIsFoundInWhatSurroundsIt(t *testing.T) {
@@ -44,7 +45,7 @@ func TestSenders(t *testing.T) {
 
 func FuzzURL(f *testing.F) {
 	f.Add(`1,"hxxp://a[.]test/(x)",phishing`)
-	f.Fuzz(func(t *testing.T, line string) {
+	testcost.Fuzz(f, func(t *testing.T, line string) {
 		if url := pasted.URL(line); strings.ContainsAny(url, " \t\n") {
 			t.Errorf("%q gives %q", line, url)
 		}

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/phishgate/phishgate/internal/policy"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func TestEntriesAsPeopleWriteThem(t *testing.T) {
@@ -69,5 +70,5 @@ func TestEveryAcceptedEntryMatchesASender(t *testing.T) {
 
 func FuzzParseEntry(f *testing.F) {
 	f.Add("<Dana+x@Bücher.test.>")
-	f.Fuzz(func(t *testing.T, text string) { mustMatchSomething(t, text) })
+	testcost.Fuzz(f, func(t *testing.T, text string) { mustMatchSomething(t, text) })
 }

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/phishgate/phishgate/filter/internal/qr"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func read(source string) *Document { return Read(source, Options{MaxTags: 1000, MaxCorners: 10000}) }
@@ -204,7 +205,7 @@ func FuzzDrawings(f *testing.F) {
 	f.Add(`<svg><g id=a transform="scale(2)"><path d="M0 0` + strings.Repeat("v1h1a1 1 0 0 1 2 0", 40) + `z"/></g><use href=#a /><circle r=1 />`)
 	f.Add("<table>" + strings.Repeat("<tr><td bgcolor=red rowspan=2 width=3><td colspan=2><td>█", 40))
 	f.Add("<pre>" + strings.Repeat("█ ▀▄\n ▄█ \n", 30))
-	f.Fuzz(func(t *testing.T, source string) {
+	testcost.Fuzz(f, func(t *testing.T, source string) {
 		boxes := 0
 		for _, drawing := range read(strings.ToValidUTF8(source, "")).Drawings {
 			boxes += len(drawing)

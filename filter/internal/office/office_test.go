@@ -8,6 +8,7 @@ import (
 	"github.com/phishgate/phishgate/filter/internal/office"
 	"github.com/phishgate/phishgate/filter/internal/quota"
 	"github.com/phishgate/phishgate/filter/internal/quota/quotatest"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 	"github.com/phishgate/phishgate/internal/testkit/testmail"
 )
 
@@ -60,28 +61,28 @@ func TestXML(t *testing.T) {
 
 func FuzzXML(f *testing.F) {
 	f.Add(paragraph)
-	f.Fuzz(func(t *testing.T, source string) {
+	testcost.Fuzz(f, func(t *testing.T, source string) {
 		quotatest.Bounded(t, func(q *quota.Quota) { readXML(source, q) })
 	})
 }
 
 func FuzzCompound(f *testing.F) {
 	f.Add(testmail.Outlook{Text: "See below", Attached: &mail}.MSG())
-	f.Fuzz(func(t *testing.T, data []byte) {
+	testcost.Fuzz(f, func(t *testing.T, data []byte) {
 		quotatest.Bounded(t, func(q *quota.Quota) { _, _ = office.ReadCompound(data, q) })
 	})
 }
 
 func FuzzTNEF(f *testing.F) {
 	f.Add(mail.TNEF())
-	f.Fuzz(func(t *testing.T, data []byte) {
+	testcost.Fuzz(f, func(t *testing.T, data []byte) {
 		quotatest.Bounded(t, func(q *quota.Quota) { office.ReadTNEF(data, q) })
 	})
 }
 
 func FuzzRTF(f *testing.F) {
 	f.Add([]byte(`{\rtf1\uc2\u228??\bin1 x{\*\fldinst HYPERLINK "a"}\fromhtml1{\*\htmltag <p>}\htmlrtf a\htmlrtf0 \'e4}`))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	testcost.Fuzz(f, func(t *testing.T, data []byte) {
 		quotatest.Bounded(t, func(q *quota.Quota) { office.ReadRTF(data, q) })
 	})
 }

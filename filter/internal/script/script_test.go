@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/phishgate/phishgate/filter/internal/quota"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 const target = "https://evil.example/sign-in"
@@ -86,7 +87,7 @@ func FuzzRead(f *testing.F) {
 	for code := range redirectors {
 		f.Add(code)
 	}
-	f.Fuzz(func(t *testing.T, code string) {
+	testcost.Fuzz(f, func(t *testing.T, code string) {
 		for _, address := range read(code).Redirects {
 			if !strings.HasPrefix(strings.ToLower(address), "http") {
 				t.Errorf("%q is no address", address)

@@ -1,8 +1,10 @@
 package dkim
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/base64"
 	random "math/rand/v2"
@@ -14,6 +16,7 @@ import (
 	peer "github.com/emersion/go-msgauth/dkim"
 
 	"github.com/phishgate/phishgate/internal/auth/resolver"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 	"github.com/phishgate/phishgate/internal/testkit/testdns"
 )
 
@@ -102,4 +105,19 @@ func TestAgreesWithAnotherSigner(t *testing.T) {
 			t.Fatalf("%q with another From: got %s", signed.String(), got)
 		}
 	}
+}
+
+func FuzzKey(f *testing.F) {
+	private, err := rsa.GenerateKey(rand.Reader, minRSABits)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(testdns.DKIMKey() + "; t=y:s; h=sha1:sha256; s=*;")
+	f.Add("p=" + base64.StdEncoding.EncodeToString(x509.MarshalPKCS1PublicKey(&private.PublicKey)))
+	testcost.Fuzz(f, func(t *testing.T, record string) {
+		hash := bytes.Repeat([]byte{1}, sha256.Size)
+		if k, ok := parseKey(record); ok && k.verify(hash, bytes.Repeat([]byte{2}, private.Size())) {
+			t.Errorf("%q accepts a made-up signature", record)
+		}
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/phishgate/phishgate/internal/auth/resolver"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 	"github.com/phishgate/phishgate/internal/testkit/testdns"
 )
 
@@ -43,4 +44,15 @@ func TestLookup(t *testing.T) {
 			t.Errorf("%q under %q: got %+v, want %+v", c.own, c.parent, got, c.want)
 		}
 	}
+}
+
+func FuzzRecord(f *testing.F) {
+	f.Add("v=DMARC1; p=reject; sp=none; pct=0; aspf=s; rua=mailto:a@shop.test,b")
+	testcost.Fuzz(f, func(t *testing.T, record string) {
+		for _, forSubdomain := range []bool{false, true} {
+			if p := parse(record, forSubdomain); p.Request.valid() == (p.Missing != "") {
+				t.Errorf("%q gives %+v", record, p)
+			}
+		}
+	})
 }

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/phishgate/phishgate/internal/cli/mailbox"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 const (
@@ -135,7 +136,7 @@ func TestFolders(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(separator + one + "\n>From x\n" + separator + two)
-	f.Fuzz(func(t *testing.T, input string) {
+	testcost.Fuzz(f, func(t *testing.T, input string) {
 		if got := strings.Join(fromStdin(input), ""); len(got) > len(input) && !strings.HasPrefix(input, "\x1f\x8b") {
 			t.Errorf("%q grew to %q", input, got)
 		}

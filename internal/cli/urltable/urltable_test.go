@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func TestTablesAsPeopleSaveThem(t *testing.T) {
@@ -72,7 +74,7 @@ func TestBatchesDoNotWaitForMoreInput(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add("title\nurl;label\n\"a.test\";bad\n")
-	f.Fuzz(func(t *testing.T, table string) {
+	testcost.Fuzz(f, func(t *testing.T, table string) {
 		rows, _ := read(strings.NewReader(table), "list", 0)
 		for _, row := range rows {
 			if row.URL == "" || label(row.Label) != row.Label {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/phishgate/phishgate/filter"
 	"github.com/phishgate/phishgate/filter/link"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 	"github.com/phishgate/phishgate/internal/testkit/testmail"
 )
 
@@ -186,7 +187,7 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"# id,url\n\"1\",\"http://a.example/\"\n", "0.0.0.0 a.example\n\"\n", "url;x\n;\n\xff\xfe"} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	testcost.Fuzz(f, func(t *testing.T, text string) {
 		if l, err := parse(strings.NewReader(text)); err == nil && len(l.keys) > len(text) {
 			t.Errorf("%d entries in %q", len(l.keys), text)
 		}

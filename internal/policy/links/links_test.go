@@ -9,6 +9,7 @@ import (
 	"github.com/phishgate/phishgate/filter/link"
 	"github.com/phishgate/phishgate/internal/pasted"
 	"github.com/phishgate/phishgate/internal/policy/links"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func TestMatch(t *testing.T) {
@@ -82,7 +83,7 @@ func FuzzEntryCoversItsLink(f *testing.F) {
 	for _, seed := range []string{"https://a.example/x//y%41%2f?q=%zz#f", "http://u@www.a.example:1/", "http://[::1]/%", "http://www.com/x"} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	testcost.Fuzz(f, func(t *testing.T, text string) {
 		entry, err := links.ParseEntry(text)
 		l, ok := link.Parse(text)
 		if err == nil && ok && pasted.Refang(text) == text && !strings.ContainsAny(text, `*<>"`) && text == strings.TrimSpace(text) &&

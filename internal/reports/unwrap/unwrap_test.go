@@ -8,6 +8,7 @@ import (
 
 	"github.com/phishgate/phishgate/filter/message"
 	"github.com/phishgate/phishgate/internal/reports/unwrap"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 	"github.com/phishgate/phishgate/internal/testkit/testmail"
 )
 
@@ -125,5 +126,5 @@ func FuzzOpen(f *testing.F) {
 	for _, quote := range quotes {
 		f.Add(quote)
 	}
-	f.Fuzz(alwaysYieldsAMessage)
+	testcost.Fuzz(f, alwaysYieldsAMessage)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/phishgate/phishgate/filter"
 	"github.com/phishgate/phishgate/internal/review/preview"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func TestLooksAreKept(t *testing.T) {
@@ -72,7 +73,7 @@ func TestNothingActiveGetsThrough(t *testing.T) {
 func FuzzHTML(f *testing.F) {
 	f.Add(strings.Join(pieces, ""))
 	f.Add(`<p style="background:url(x)"><a href=x>y</a><img src=x alt="<b>">`)
-	f.Fuzz(func(t *testing.T, source string) {
+	testcost.Fuzz(f, func(t *testing.T, source string) {
 		if found := active(source); found != nil {
 			t.Fatal(found)
 		}

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/phishgate/phishgate/internal/pipeline"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 func packet(content string) []byte {
@@ -74,7 +75,7 @@ func FuzzPackets(f *testing.F) {
 	converse := listen(f, library)
 	f.Add(append(packet("Chost\x004\x00\x19127.0.0.1\x00"), packet("M<a@b>\x00SIZE=1\x00")...))
 	f.Add([]byte{0, 0, 0, 0})
-	f.Fuzz(func(_ *testing.T, input []byte) { converse(append(bytes.Clone(negotiation), input...)) })
+	testcost.Fuzz(f, func(_ *testing.T, input []byte) { converse(append(bytes.Clone(negotiation), input...)) })
 }
 
 func TestAPanicInASessionDefersAndClosesIt(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/phishgate/phishgate/internal/config"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 const debian = `# service type  private unpriv  chroot  wakeup  maxproc command + args
@@ -34,7 +35,7 @@ func FuzzMaster(f *testing.F) {
 	f.Add(debian)
 	f.Add("smtp inet n - - - - smtpd -oa=b -o {c = d e} -o")
 	c := config.Default()
-	f.Fuzz(func(t *testing.T, text string) {
+	testcost.Fuzz(f, func(t *testing.T, text string) {
 		in := &Instance{Services: parseMaster(text)}
 		in.former = commentedOut(text, in.Services)
 		if lines := in.Front(c).Master(c); len(parseMaster(lines)) != 2 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/phishgate/phishgate/internal/config"
 	"github.com/phishgate/phishgate/internal/envelope"
+	"github.com/phishgate/phishgate/internal/testkit/testcost"
 )
 
 const (
@@ -81,7 +82,7 @@ func TestNoHeloNameChoosesTheClient(t *testing.T) {
 
 func FuzzClientIn(f *testing.F) {
 	f.Add(claimed)
-	f.Fuzz(func(t *testing.T, text string) {
+	testcost.Fuzz(f, func(t *testing.T, text string) {
 		if client, helo := clientIn(unfold([]byte(text))); !client.IsValid() || strings.ContainsAny(helo, " \r\n") {
 			t.Errorf("got %v and %q", client, helo)
 		}
