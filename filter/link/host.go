@@ -39,7 +39,8 @@ func Domain(host string) string {
 func Home(host string) Link {
 	l := Link{Host: Host(host)}
 	l.URL = "https://" + l.Host + "/"
-	l.Domain, l.Kind = describe(l.Host, "")
+	s := siteOf(l.Host)
+	l.Domain, l.Kind = s.domain, s.kind
 	return l
 }
 
@@ -49,16 +50,29 @@ func (l Link) Path() string {
 	return rest[indexOrEnd(rest, "/"):]
 }
 
-func describe(host, path string) (domain string, kind Kind) {
+// site is what a host's name shows.
+type site struct {
+	host, domain string
+	kind         Kind
+}
+
+func siteOf(host string) site {
 	if isAddress(host) {
-		return host, Address
+		return site{host, host, Address}
 	}
 	domain, private := registered(host)
 	// Companies put a suffix on the public list because their customers get names under it.
-	if private || strings.HasPrefix(path, "/ipfs/") || strings.HasPrefix(path, "/ipns/") || strings.Contains(host, ".ipfs.") {
-		return domain, Shared
+	if private || strings.Contains(host, ".ipfs.") {
+		return site{host, domain, Shared}
 	}
-	return domain, Ordinary
+	return site{host, domain, Ordinary}
+}
+
+func (s site) kindAt(path string) Kind {
+	if s.kind == Ordinary && (strings.HasPrefix(path, "/ipfs/") || strings.HasPrefix(path, "/ipns/")) {
+		return Shared
+	}
+	return s.kind
 }
 
 // registered also reports whether the domain lies under a privately run suffix.

@@ -61,10 +61,15 @@ func ParseLoose(raw string) (Link, bool) { return new(Meter).ParseLoose(raw) }
 // Resolve is Parse for a reference in a document whose address is base.
 func Resolve(base, ref string) (Link, bool) { return new(Meter).Resolve(base, ref) }
 
-// Meter parses links and counts the work, for a caller that must bound it.
+// Meter parses links and counts the work, for a caller that must bound it. It
+// remembers the last host, since links that follow each other mostly share one.
 type Meter struct {
 	// Work grows by 1 for each byte of a plain address, and by far more for one that needs the full parser.
 	Work int
+
+	origin       string // the last that needed the full parser
+	parsedOrigin address
+	site         site
 }
 
 // Parse is the function of that name.
@@ -127,7 +132,10 @@ func (m *Meter) parse(raw string, wrappers int) (Link, bool) {
 		wrappers--
 	}
 	l.URL, l.Host = a.href, a.host
-	l.Domain, l.Kind = describe(a.host, a.path)
+	if a.host != m.site.host {
+		m.site = siteOf(a.host)
+	}
+	l.Domain, l.Kind = m.site.domain, m.site.kindAt(a.path)
 	if hidden {
 		l.Kind = Shortener // a redirector lends no reputation
 	}
@@ -157,5 +165,5 @@ func indexOrEnd(s, chars string) int {
 }
 
 func isDigits(s string) bool {
-	return s != "" && strings.Trim(s, "0123456789") == ""
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 }

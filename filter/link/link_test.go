@@ -80,6 +80,26 @@ func TestFastPathAgreesWithTheStandard(t *testing.T) {
 	}
 }
 
+func TestAnOddOriginIsParsedAsInTheWholeAddress(t *testing.T) {
+	piece := rapid.SampledFrom(strings.Split("a|B|.com|.|*|é|xn--bcher-kva|@|:|:80|:81|0x7f|[::1]|%41|/|/|/|?|#|..|\\| |\t", "|"))
+	taken := 0
+	var meter Meter
+	for range 100 {
+		rapid.Check(t, func(t *rapid.T) {
+			raw := rapid.SampledFrom([]string{"http://", "HTTPS://A", "http:", "hxxp://"}).Draw(t, "start") + strings.Join(rapid.SliceOfN(piece, 0, 8).Draw(t, "rest"), "")
+			if fast, ok := meter.splitOddOrigin(raw); ok {
+				taken++
+				if full, ok := normaliseFully(raw); !ok || fast != full {
+					t.Fatalf("%q: in two steps %+v, whole %+v", raw, fast, full)
+				}
+			}
+		})
+	}
+	if taken < 300 {
+		t.Errorf("only %d samples were parsed in two steps", taken)
+	}
+}
+
 func TestWrappersAreRemoved(t *testing.T) {
 	const target = "https://my-site.example/a/b?c=d"
 	escaped := url.QueryEscape(target)
@@ -215,7 +235,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(raw)
 	}
 	testcost.Fuzz(f, func(t *testing.T, raw string) {
-		if fast, ok := splitNormal(raw); ok {
+		if fast, ok := new(Meter).normalise(raw); ok {
 			if full, _ := normaliseFully(raw); fast != full {
 				t.Errorf("fast path %+v, standard %+v", fast, full)
 			}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -37,7 +38,36 @@ func (m *Meter) normalise(raw string) (address, bool) {
 		return address{}, false
 	}
 	m.Work += fullCost(raw)
+	if a, ok := m.splitOddOrigin(raw); ok {
+		return a, true
+	}
 	return normaliseFully(raw)
+}
+
+// splitOddOrigin reads a URL of which only the start needs the full parser, as with
+// capitals or punycode in the host. The next link mostly has the same start.
+func (m *Meter) splitOddOrigin(raw string) (address, bool) {
+	_, rest, _ := strings.Cut(raw, "://")
+	end := indexOrEnd(rest, `/\?#`)
+	origin, rest := raw[:len(raw)-len(rest)+end], rest[end:]
+	if end == 0 || rest == "" || !hasPrefixFold(raw, "http://") && !hasPrefixFold(raw, "https://") ||
+		strings.ContainsFunc(origin, func(r rune) bool { return r <= ' ' }) {
+		return address{}, false
+	}
+	if _, _, ok := splitRest(rest); !ok {
+		return address{}, false
+	}
+	if origin != m.origin {
+		a, ok := normaliseFully(origin)
+		if !ok {
+			return address{}, false
+		}
+		m.origin, m.parsedOrigin = origin, a
+	}
+	a := m.parsedOrigin
+	a.href += strings.TrimPrefix(rest, "/")
+	a.path, a.query, _ = splitRest(rest)
+	return a, true
 }
 
 // fullCost is the work of the full parser. Bytes beyond ASCII must be escaped, or put in punycode.
@@ -112,22 +142,29 @@ func splitNormal(raw string) (address, bool) {
 		end++
 	}
 	host, rest := rest[:end], skipPlainPort(rest[end:])
-	if !isPlainHost(host) || rest != "" && rest[0] != '/' && rest[0] != '?' && rest[0] != '#' {
+	a := address{href: raw, host: host}
+	if a.path, a.query, ok = splitRest(rest); !ok || !isPlainHost(host) {
 		return address{}, false
 	}
-	for i := range len(rest) {
-		if literal[rest[i]] == 0 {
-			return address{}, false
-		}
+	if !strings.HasPrefix(rest, "/") {
+		a.href = raw[:len(raw)-len(rest)] + "/" + rest
 	}
-	a := address{href: raw, host: host}
+	return a, true
+}
+
+// splitRest splits what follows the host and port, if the standard would leave it as it is.
+func splitRest(rest string) (path, query string, ok bool) {
+	all := uint8(inRest)
+	for _, c := range []byte(rest) {
+		all &= literal[c]
+	}
+	if all == 0 || rest != "" && rest[0] != '/' && rest[0] != '?' && rest[0] != '#' {
+		return "", "", false
+	}
 	beforeFragment, _, _ := strings.Cut(rest, "#")
-	a.path, a.query, _ = strings.Cut(beforeFragment, "?")
-	if a.path == "" {
-		a.path, a.href = "/", raw[:len(raw)-len(rest)]+"/"+rest
-	}
-	mayHaveDotSegment := strings.Contains(a.path, "/.") || strings.Contains(a.path, "/%2")
-	return a, !mayHaveDotSegment
+	path, query, _ = strings.Cut(beforeFragment, "?")
+	mayHaveDotSegment := strings.Contains(path, "/.") || strings.Contains(path, "/%2")
+	return cmp.Or(path, "/"), query, !mayHaveDotSegment
 }
 
 // skipPlainPort drops a port that the standard would keep as it is written.

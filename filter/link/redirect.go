@@ -11,10 +11,16 @@ import (
 func namedTarget(a address) string {
 	// aHR0c is how "http" begins in base64.
 	rest := a.href[len("http://"):]
-	if !strings.Contains(rest, "http") && !strings.Contains(rest, "aHR0c") && !strings.Contains(a.query, "=//") ||
-		onlyMentionsTarget(a.path) {
+	if !strings.Contains(rest, "http") && !strings.Contains(rest, "aHR0c") && !strings.Contains(a.query, "=//") {
 		return ""
 	}
+	if target := firstTarget(a); target != "" && !onlyMentionsTarget(a.path) {
+		return target
+	}
+	return ""
+}
+
+func firstTarget(a address) string {
 	for name, value := range parameters(a.query) {
 		if !namesDestination(strings.ToLower(name)) {
 			continue

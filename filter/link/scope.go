@@ -14,12 +14,19 @@ func Reserved(host string) bool {
 	case "example", "test", "invalid", "localhost", "localdomain", "local", "internal", "lan", "arpa":
 		return true
 	}
+	if !strings.Contains(Host(host), "example.") {
+		return false
+	}
 	domain := Domain(host)
 	return domain == "example.com" || domain == "example.net" || domain == "example.org"
 }
 
 // Possible reports whether a host name ends in a top-level domain that exists, or is reserved.
 func Possible(host string) bool {
+	switch ending(host) {
+	case "com", "net", "org": // most hosts are spared the search
+		return true
+	}
 	// A name of two labels, since some countries are listed only by a wildcard.
 	_, delegated := publicsuffix.PublicSuffix("x." + ending(host))
 	return delegated || Reserved(host)
