@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/emersion/go-message/mail"
-	"github.com/emersion/go-message/textproto"
 
 	"github.com/phishgate/phishgate/filter/link"
 )
@@ -14,7 +13,14 @@ const maxReplyTo = 16
 
 var unquoter = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `"`, "")
 
-func (p *parser) from(h *textproto.Header) Address {
+func unquote(s string) string {
+	if !strings.Contains(s, `\`) {
+		return strings.ReplaceAll(s, `"`, "")
+	}
+	return unquoter.Replace(s)
+}
+
+func (p *parser) from(h header) Address {
 	values := h.Values("From")
 	if len(values) == 0 {
 		return Address{}
@@ -33,7 +39,7 @@ func isMailbox(value string) bool {
 	if len(value) > 4*maxShown {
 		return false
 	}
-	_, err := mail.ParseAddress(strings.ReplaceAll(toText([]byte(value), ""), "=?", "=_"))
+	_, err := mail.ParseAddress(strings.ReplaceAll(validText(value), "=?", "=_"))
 	return err == nil
 }
 
@@ -46,12 +52,12 @@ func mailbox(value string) Address {
 	if strings.Trim(name, ` "<(,`) == "" {
 		name = value[end:]
 	}
-	name = unquoter.Replace(strings.TrimRight(strings.TrimLeft(name, "> "), "<( "))
+	name = unquote(strings.TrimRight(strings.TrimLeft(name, "> "), "<( "))
 	if inner, ok := strings.CutPrefix(name, "("); ok && strings.HasSuffix(inner, ")") {
 		name = inner[:len(inner)-1]
 	}
 	a := Address{Name: strings.Trim(shown(decodeWords(name)), " ,;")}
-	spec := shown(toText([]byte(withoutComments(value[start:end])), ""))
+	spec := shown(validText(withoutComments(value[start:end])))
 	at := strings.LastIndexByte(spec, '@')
 	if at < 0 {
 		a.Local = spec
@@ -141,6 +147,9 @@ func withoutComments(spec string) string {
 
 // addressList splits at each comma that follows an address.
 func addressList(value string) []Address {
+	if value == "" {
+		return nil
+	}
 	var list []Address
 	masked := mask(value)
 	start, hasAddress := 0, false

@@ -3,26 +3,61 @@ package message
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/hex"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/net/html/charset"
 )
 
+const byteOrderMark = "\uFEFF"
+
 // toText converts text to UTF-8 as a browser would, given the declared charset.
-func toText(data []byte, label string) string {
-	// Valid UTF-8 needs no converting. Browsers would read ASCII as Windows-1252, but mail clients do not.
-	if (label == "" || label == "utf-8" || label == "us-ascii") && utf8.Valid(data) {
-		return string(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")))
+func toText(data []byte, label string) string { return convert(data, label, false) }
+
+// validText is toText for a string in no declared charset.
+func validText(s string) string {
+	if utf8.ValidString(s) {
+		return strings.TrimPrefix(s, byteOrderMark)
 	}
-	encoding, _, _ := charset.DetermineEncoding(data, `text/html; charset="`+label+`"`)
-	text, _ := encoding.NewDecoder().Bytes(data) // decoders replace what they cannot read
-	return strings.TrimPrefix(strings.ToValidUTF8(string(text), "\uFFFD"), "\uFEFF")
+	return toText([]byte(s), "")
+}
+
+// convert is toText. If data is spare, nothing will write to it again, and the text may be made of it without a copy.
+func convert(data []byte, label string, spare bool) string {
+	// Valid UTF-8 needs no converting. Browsers would read ASCII as Windows-1252, but mail clients do not.
+	if !isUTF8(label) || !utf8.Valid(data) {
+		encoding, name, _ := charset.DetermineEncoding(data, `text/html; charset="`+label+`"`)
+		if extendsASCII := strings.HasPrefix(name, "windows-") || strings.HasPrefix(name, "iso-8859-"); !extendsASCII || !isASCII(data) {
+			data, _ = encoding.NewDecoder().Bytes(data) // decoders replace what they cannot read
+			if spare = true; !utf8.Valid(data) {
+				data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+			}
+		}
+	}
+	if data = bytes.TrimPrefix(data, []byte(byteOrderMark)); spare {
+		return unsafe.String(unsafe.SliceData(data), len(data))
+	}
+	return string(data)
+}
+
+func isUTF8(label string) bool { return label == "" || label == "utf-8" || label == "us-ascii" }
+
+func isASCII(data []byte) bool {
+	var all uint64
+	for ; len(data) >= 8; data = data[8:] {
+		all |= binary.LittleEndian.Uint64(data)
+	}
+	for _, c := range data {
+		all |= uint64(c)
+	}
+	return all&0x8080808080808080 == 0
 }
 
 func isKnownCharset(label string) bool {
-	if label == "" || label == "utf-8" || label == "us-ascii" {
+	if isUTF8(label) {
 		return true
 	}
 	encoding, _ := charset.Lookup(label)
@@ -56,7 +91,7 @@ func decodeBase64(text []byte) (data []byte, intact bool) {
 		return data[:n], true
 	}
 	data, intact = data[:0], true
-	var bits, count uint
+	var pending, count uint
 	for _, c := range text {
 		var value byte
 		switch {
@@ -77,10 +112,10 @@ func decodeBase64(text []byte) (data []byte, intact bool) {
 			intact = intact && c <= ' '
 			continue
 		}
-		bits, count = bits<<6|uint(value), count+6
+		pending, count = pending<<6|uint(value), count+6
 		if count >= 8 {
 			count -= 8
-			data = append(data, byte(bits>>count))
+			data = append(data, byte(pending>>count))
 		}
 	}
 	return data, intact
@@ -89,29 +124,55 @@ func decodeBase64(text []byte) (data []byte, intact bool) {
 // decodeEscapes decodes quoted-printable, whose mark is =, or percent escapes.
 // A broken escape stays as it is.
 func decodeEscapes(text []byte, mark byte) []byte {
-	data := make([]byte, 0, len(text))
-	for {
-		i := bytes.IndexByte(text, mark)
-		if i < 0 {
-			return append(data, text...)
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	data, n := make([]byte, len(text)), 0
+	for i := 0; i < len(text); {
+		// Marks stand so close that copying a word at a time beats a search and a copy for each.
+		for i+8 <= len(text) {
+			word := binary.LittleEndian.Uint64(text[i:])
+			binary.LittleEndian.PutUint64(data[n:], word)
+			word ^= ones * uint64(mark)
+			if marks := (word - ones) &^ word & highs; marks != 0 {
+				before := bits.TrailingZeros64(marks) / 8
+				i, n = i+before, n+before
+				break
+			}
+			i, n = i+8, n+8
 		}
-		data, text = append(data, text[:i]...), text[i+1:]
-		end := 0
-		for end < len(text) && (text[end] == ' ' || text[end] == '\t' || text[end] == '\r') {
-			end++
+		if i == len(text) {
+			break
 		}
-		if mark == '=' && (end == len(text) || text[end] == '\n') { // a soft line break
-			text = text[min(end+1, len(text)):]
-			continue
+		c := text[i]
+		if i++; c == mark {
+			if i+1 < len(text) && hexValues[text[i]]|hexValues[text[i+1]] < 16 {
+				c, i = hexValues[text[i]]<<4|hexValues[text[i+1]], i+2
+			} else if mark == '=' {
+				end := i
+				for end < len(text) && (text[end] == ' ' || text[end] == '\t' || text[end] == '\r') {
+					end++
+				}
+				if end == len(text) || text[end] == '\n' { // a soft line break
+					i = end + 1
+					continue
+				}
+			}
 		}
-		var decoded [1]byte
-		if n, _ := hex.Decode(decoded[:], text[:min(2, len(text))]); n == 1 {
-			data, text = append(data, decoded[0]), text[2:]
-		} else {
-			data = append(data, mark)
-		}
+		data[n] = c
+		n++
 	}
+	return data[:n]
 }
+
+// hexValues has 16 for a byte that is not a hexadecimal digit.
+var hexValues = func() (table [256]byte) {
+	for c := range table {
+		table[c] = 16
+	}
+	for value := range byte(16) {
+		table["0123456789abcdef"[value]], table["0123456789ABCDEF"[value]] = value, value
+	}
+	return table
+}()
 
 // decodeDataURL returns the content of a data: address.
 func decodeDataURL(address string) (data []byte, ok bool) {
@@ -119,7 +180,9 @@ func decodeDataURL(address string) (data []byte, ok bool) {
 		return nil, false
 	}
 	mediaType, content, ok := strings.Cut(address, ",")
-	data = decodeEscapes([]byte(content), '%')
+	if data = []byte(content); strings.Contains(content, "%") {
+		data = decodeEscapes(data, '%')
+	}
 	if strings.HasSuffix(strings.ToLower(strings.TrimSpace(mediaType)), "base64") {
 		data, _ = decodeBase64(data)
 	}

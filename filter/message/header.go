@@ -1,11 +1,9 @@
 package message
 
 import (
-	"bufio"
 	"bytes"
+	"slices"
 	"strings"
-
-	"github.com/emersion/go-message/textproto"
 
 	"github.com/phishgate/phishgate/filter/internal/markup"
 )
@@ -15,13 +13,16 @@ const maxShown = 1000
 
 // entity is a message or one of its parts.
 type entity struct {
-	header textproto.Header
+	header header
 	body   []byte
 	broken bool // a line of the header is not a field
 	// cut is how Postfix reads a broken header: the body begins at the bad line.
 	// Mail clients skip that line instead.
 	cut *entity
 }
+
+// isDecoded reports whether what decodeTransfer made of the body is in memory of its own.
+func (e *entity) isDecoded(data []byte) bool { return len(data) > 0 && &data[0] != &e.body[0] }
 
 // withoutPreface drops what saving a message to a file may have put before it.
 func withoutPreface(raw []byte) []byte {
@@ -44,65 +45,65 @@ func isBlank(line []byte) bool {
 	return len(line) <= 2 && len(bytes.Trim(line, "\r\n")) == 0
 }
 
-// isField reports whether a line begins a header field (RFC 5322, 3.6.8 and 4.5).
-func isField(line []byte) bool {
-	colon := bytes.IndexByte(line, ':')
-	name := bytes.TrimRight(line[:max(colon, 0)], " \t")
-	for _, c := range name {
-		if c <= ' ' || c > '~' || c == '<' {
-			return false
-		}
+// isField reports whether a line begins a header field.
+func isField(line []byte) bool { return len(cutField(line).name) > 0 }
+
+// cutField returns the field that a line begins (RFC 5322, 3.6.8 and 4.5), or one without a name.
+func cutField(line []byte) rawField {
+	end := 0
+	for end < len(line) && line[end] > ' ' && line[end] <= '~' && line[end] != ':' && line[end] != '<' {
+		end++
 	}
-	return len(name) > 0 && !bytes.HasPrefix(line[colon:], []byte("://"))
+	colon := end
+	for colon < len(line) && (line[colon] == ' ' || line[colon] == '\t') {
+		colon++
+	}
+	if colon == len(line) || line[colon] != ':' || bytes.HasPrefix(line[colon:], []byte("://")) {
+		return rawField{}
+	}
+	return rawField{line[:end], line[colon+1:]}
 }
 
-// split separates a header from its body. go-message refuses a header with a
-// bad line, so it is given the good ones.
+// split separates a header from its body.
 func (p *parser) split(data []byte, at place) *entity {
-	end, firstBad := 0, -1
-	var later []byte // the fields after the first bad line
-	inField := false
+	const usual = 48
+	fields := make(header, 0, usual)
+	var cut *entity
+	end, firstBad, inField := 0, 0, false
 	for end < len(data) {
 		line := firstLine(data[end:])
 		if isBlank(line) {
 			break
 		}
+		var field rawField
 		if line[0] != ' ' && line[0] != '\t' {
-			inField = isField(line)
+			field = cutField(line)
+			inField = len(field.name) > 0
 		}
 		if inField && (!p.spend(headerLines, 1, at) || !p.spend(headerBytes, len(line), at)) {
 			data = data[:end]
 			break
 		}
 		switch {
-		case !inField && firstBad < 0:
-			firstBad = end
-		case inField && firstBad >= 0:
-			later = append(later, line...)
+		case len(field.name) > 0:
+			fields = append(fields, field)
+		case inField: // the line follows the value in data
+			last := &fields[len(fields)-1]
+			last.value = last.value[:len(last.value)+len(line)]
+		case cut == nil:
+			cut, firstBad = &entity{header: slices.Clone(fields), broken: true}, end
 		}
 		end += len(line)
 	}
-	body := data[end+len(firstLine(data[end:])):]
-	if firstBad < 0 {
-		return &entity{header: p.readHeader(data[:end]), body: body}
+	if cut != nil {
+		if cut.body = data[firstBad:]; len(cut.header) == len(fields) {
+			return cut
+		}
 	}
-	cut := &entity{header: p.readHeader(data[:firstBad]), body: data[firstBad:], broken: true}
-	if later == nil {
-		return cut
-	}
-	return &entity{header: p.readHeader(append(data[:firstBad:firstBad], later...)), body: body, broken: true, cut: cut}
+	return &entity{header: slices.Clone(fields), body: data[end+len(firstLine(data[end:])):], broken: cut != nil, cut: cut}
 }
 
-func (p *parser) readHeader(fields []byte) textproto.Header {
-	if p.lines == nil {
-		p.lines = bufio.NewReaderSize(nil, 1024)
-	}
-	p.lines.Reset(bytes.NewReader(fields))
-	header, _ := textproto.ReadHeader(p.lines) // the only error left is the missing blank line
-	return header
-}
-
-func subject(h *textproto.Header) string {
+func subject(h header) string {
 	return shown(decodeWords(h.Get("Subject")))
 }
 
@@ -122,7 +123,7 @@ func truncate(text string, limit int) string {
 // like mail clients, it accepts damaged base64 and a character split over two words.
 func decodeWords(value string) string {
 	if !strings.Contains(value, "=?") {
-		return toText([]byte(value), "")
+		return validText(value)
 	}
 	var out strings.Builder
 	var run []byte // adjacent words in one charset
@@ -137,7 +138,7 @@ func decodeWords(value string) string {
 		before, charset, data, rest, found := cutWord(value)
 		if !afterWord || !found || strings.TrimSpace(before) != "" {
 			flush()
-			out.WriteString(toText([]byte(before), ""))
+			out.WriteString(validText(before))
 		}
 		if !found {
 			return out.String()

@@ -1,12 +1,12 @@
 package message
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/phishgate/phishgate/filter/internal/quota"
+	"github.com/phishgate/phishgate/filter/link"
 )
 
 // The structural limits of a message, its attached messages included. No ordinary
@@ -71,7 +71,7 @@ type parser struct {
 	*Message
 	size  int             // of the message
 	done  <-chan struct{} // closed when the caller has given up
-	lines *bufio.Reader
+	meter link.Meter
 	seen  map[linkKey]struct{}
 
 	allowed, left allowance    // for the message's parts; negative once a limit is passed

@@ -12,13 +12,19 @@ type linkKey struct {
 	qr, hidden, forwarded bool
 }
 
+// freshMeter returns the message's meter, with no work on it.
+func (p *parser) freshMeter() *link.Meter {
+	p.meter.Work = 0
+	return &p.meter
+}
+
 // findLinks adds the addresses written out in a text.
 func (p *parser) findLinks(text string, at place) {
 	for written := range link.Find(text) {
 		if !p.spendLink(at) {
 			return
 		}
-		var meter link.Meter
+		meter := p.freshMeter()
 		l, ok := meter.ParseLoose(written)
 		if p.spend(linkWork, meter.Work, at); ok {
 			p.keepLink(Link{Link: l}, at)
@@ -40,7 +46,7 @@ func (p *parser) addLink(base, href string, shown Link, at place) (target link.L
 	if !p.spendLink(at) {
 		return target, false
 	}
-	var meter link.Meter
+	meter := p.freshMeter()
 	target, ok = meter.Resolve(base, href)
 	// With no base to resolve it against, mail clients take it for a web address.
 	if !ok {

@@ -47,7 +47,7 @@ func cutValue(s string) (value, rest string, closed bool) {
 		case '\\':
 			i++
 		case '"':
-			return unquoter.Replace(quoted[:i]), quoted[i+1:], true
+			return unquote(quoted[:i]), quoted[i+1:], true
 		}
 	}
 	value, rest, _ = strings.Cut(quoted, ";")

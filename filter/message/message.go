@@ -43,6 +43,16 @@ type Message struct {
 	Enclosed []Enclosed // the messages attached to this one
 }
 
+// Heading is the subject and the addresses of a message, which can be kept without the rest.
+type Heading struct {
+	Subject     string
+	From        Address
+	ReplyTo, To []Address
+}
+
+// Heading returns that of the message.
+func (m *Message) Heading() Heading { return Heading{m.Subject, m.From, m.ReplyTo, m.To} }
+
 // Enclosed is the header of an attached message. Its bodies and links have a Where that ends in this one.
 type Enclosed struct {
 	Where   string
@@ -163,8 +173,8 @@ func ParseHeader(raw []byte) *Message {
 }
 
 func (p *parser) readNames(e *entity) {
-	p.Subject = subject(&e.header)
-	p.From, p.ReplyTo = p.from(&e.header), addressList(e.header.Get("Reply-To"))
+	p.Subject = subject(e.header)
+	p.From, p.ReplyTo = p.from(e.header), addressList(e.header.Get("Reply-To"))
 	p.To = append(addressList(e.header.Get("To")), addressList(e.header.Get("Cc"))...)
 }
 
@@ -182,8 +192,7 @@ func From(raw []byte) Address {
 		p.readOutlookHeader(m)
 		return p.From
 	}
-	e := p.split(withoutPreface(raw), place{})
-	return p.from(&e.header)
+	return mailbox(p.split(withoutPreface(raw), place{}).header.Get("From"))
 }
 
 // Field is a header field with its value unfolded and decoded.
@@ -200,12 +209,8 @@ func Headers(raw []byte) []Field {
 	}
 	e := p.split(withoutPreface(raw), place{})
 	var fields []Field
-	for f := e.header.Fields(); f.Next(); {
-		name := f.Key()
-		if written, err := f.Raw(); err == nil {
-			name = string(written[:len(name)]) // as the sender spelt it
-		}
-		fields = append(fields, Field{Name: name, Value: decodeWords(f.Value())})
+	for _, f := range e.header {
+		fields = append(fields, Field{Name: string(f.name), Value: decodeWords(f.unfolded())})
 	}
 	return fields
 }

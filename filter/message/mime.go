@@ -65,7 +65,7 @@ func (p *parser) read(e *entity, t mediaType, encoding string, at place) {
 		return
 	}
 	data, intact := decodeTransfer(e.body, encoding)
-	if len(data) > 0 && &data[0] != &e.body[0] {
+	if e.isDecoded(data) {
 		p.spend(searchedBytes, decodingCost*len(e.body), at)
 		if at.inFile && !p.quota.Keep(len(data)) {
 			return
@@ -112,14 +112,15 @@ func (p *parser) readLeaf(e *entity, t mediaType, data []byte, at place) {
 	case "", "text/plain", "text/html", "text/enriched", "text/x-amp-html", "text/watch-html":
 		// Clients show a message's first text even if it has a file name.
 		if disposition.name != "attachment" && (name == "" || len(p.Bodies) == 0) {
-			p.readText(data, t, at)
+			p.readText(data, e.isDecoded(data), t, at)
 			return
 		}
 	}
 	p.attach(file{name: name, declared: t, data: data}, at)
 }
 
-func (p *parser) readText(data []byte, t mediaType, at place) {
+// readText reads a part's text. See convert for spare.
+func (p *parser) readText(data []byte, spare bool, t mediaType, at place) {
 	if !p.spend(searchedBytes, readingCost*len(data), at) && len(p.Bodies) > 0 {
 		return
 	}
@@ -128,10 +129,10 @@ func (p *parser) readText(data []byte, t mediaType, at place) {
 		p.defect(at, BrokenEncoding)
 	}
 	if strings.HasSuffix(t.name, "html") {
-		p.readHTML(toText(data, label), at)
+		p.readHTML(convert(data, label, spare), at)
 		return
 	}
-	text := toText(p.attachUuencoded(data, at), label)
+	text := convert(p.attachUuencoded(data, at), label, spare)
 	if strings.EqualFold(t.get("delsp"), "yes") { // RFC 3676: such a break may stand inside a word or link
 		text = strings.NewReplacer(" \r\n", "", " \n", "").Replace(text)
 	}
@@ -167,7 +168,7 @@ func (p *parser) readMessages() {
 
 func (p *parser) readEnclosed(data []byte, at place) {
 	e := p.split(withoutPreface(data), at)
-	p.walk(e, p.enclose(mailbox(e.header.Get("From")), subject(&e.header), at))
+	p.walk(e, p.enclose(mailbox(e.header.Get("From")), subject(e.header), at))
 }
 
 // enclose lists an attached message and returns its place.

@@ -30,7 +30,7 @@ func (p *parser) openOutlook(raw []byte) *office.Mail {
 }
 
 func (p *parser) readOutlookHeader(m *office.Mail) {
-	header := &p.split([]byte(m.Header), place{}).header
+	header := p.split([]byte(m.Header), place{}).header
 	p.From, p.ReplyTo = outlookSender(m, p.from(header)), addressList(header.Get("Reply-To"))
 	p.Subject = cmp.Or(shown(m.Subject), subject(header))
 }
@@ -52,7 +52,7 @@ func (p *parser) readEnclosedOutlook(m *office.Mail, at place) {
 	if !p.spend(parts, 1, at) {
 		return
 	}
-	header := &p.split([]byte(m.Header), at).header
+	header := p.split([]byte(m.Header), at).header
 	p.readOutlook(m, p.enclose(outlookSender(m, mailbox(header.Get("From"))), cmp.Or(shown(m.Subject), subject(header)), at))
 }
 

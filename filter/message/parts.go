@@ -55,7 +55,7 @@ func (parts *Parts) openTNEF(p *parser, m *office.Mail) {
 			return false
 		}
 		inner := office.ReadTNEF(f.Data, p.quota)
-		header := &p.split([]byte(inner.Header), place{}).header
+		header := p.split([]byte(inner.Header), place{}).header
 		draft := Draft{
 			From: outlookSender(inner, mailbox(header.Get("From"))), Subject: cmp.Or(shown(inner.Subject), subject(header)),
 			MessageID: header.Get("Message-ID"), Text: cmp.Or(inner.Text, inner.RTF.Text), HTML: cmp.Or(toText(inner.HTML, inner.Charset), inner.RTF.HTML),
