@@ -68,7 +68,7 @@ func guard(run func() error) (err error) {
 
 func (s *scan) takeMessage(m *message.Message) {
 	s.facts.Message = m
-	s.verdict = Verdict{Subject: m.Subject, From: m.From.String(), Attachments: m.Attachments, Limit: m.Limit}
+	s.verdict = Verdict{Subject: m.Subject, From: m.From.String(), Attachments: m.Attachments, Limit: m.Limit, Heading: new(m.Heading())}
 	if len(m.Bodies) > 0 {
 		s.verdict.Text = m.Bodies[0].Text
 	}

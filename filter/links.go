@@ -161,7 +161,7 @@ func (s *scan) addLinks(ctx context.Context, found []message.Link) {
 		l := found[i]
 		l.Link = links[i]
 		s.facts.Links = append(s.facts.Links, signals.Link{Link: l, Score: r.score, Known: r.known})
-		s.verdict.Links = append(s.verdict.Links, LinkVerdict{l.URL, url.Classes[r.Class()], float64(r.Probabilities[r.Class()]), r.score, l.Text, l.Where, l.Host})
+		s.verdict.Links = append(s.verdict.Links, LinkVerdict{l.URL, url.Classes[r.Class()], float64(r.Probabilities[r.Class()]), r.score, l.Text, l.Where, l.Host, &found[i].Link})
 		s.verdict.Detectors.URL = max(s.verdict.Detectors.URL, r.score)
 	}
 }

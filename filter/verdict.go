@@ -3,6 +3,7 @@ package filter
 import (
 	"slices"
 
+	"github.com/phishgate/phishgate/filter/link"
 	"github.com/phishgate/phishgate/filter/message"
 	"github.com/phishgate/phishgate/filter/past"
 )
@@ -37,6 +38,8 @@ type Verdict struct {
 	// History says what the site knew of the sender, and Traits is what it may learn. Both need Context.History.
 	History []string     `json:"history,omitempty"`
 	Traits  *past.Traits `json:"-"`
+	// Heading is nil if the parser failed, and in a verdict that was stored.
+	Heading *message.Heading `json:"-"`
 	// Features is what the score rests on.
 	Features *Features `json:"-"`
 	// Text is what the message's first body shows, for a search index.
@@ -60,6 +63,14 @@ const (
 	CodeUnscanned = "unscanned" // a fault cut the scan short
 	CodeUnread    = "unread"    // a part could not be read
 )
+
+// HeadingOf returns the heading of the message that was scored, which is read again only if the verdict lacks it.
+func (v *Verdict) HeadingOf(raw []byte) message.Heading {
+	if v.Heading != nil {
+		return *v.Heading
+	}
+	return message.ParseHeader(raw).Heading()
+}
 
 // Explain puts a reason first.
 func (v *Verdict) Explain(f Finding) {
@@ -97,6 +108,17 @@ type LinkVerdict struct {
 	Where      string  `json:"where,omitempty"`
 	// Host is that of URL, for a search index.
 	Host string `json:"-"`
+
+	parsed *link.Link // nil in a verdict that was stored
+}
+
+// Target returns the parts of URL. Only the fields that the address itself gives can be relied on: URL, Host, Domain and Kind.
+func (v *LinkVerdict) Target() (link.Link, bool) {
+	// A link with more wrappers than are removed at once loses some more.
+	if v.parsed == nil || v.parsed.Kind == link.Shortener {
+		return link.Parse(v.URL)
+	}
+	return *v.parsed, true
 }
 
 // Thresholds turn scores into actions. Tag and Quarantine cut the combined

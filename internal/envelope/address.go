@@ -3,6 +3,7 @@ package envelope
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 )
@@ -20,10 +21,23 @@ func Split(address string) (local, domain string) {
 // punycode, and no final dot.
 func FoldDomain(domain string) string {
 	domain = strings.TrimSuffix(domain, ".")
+	if isFolded(domain) {
+		return domain
+	}
 	if ascii, err := idna.Lookup.ToASCII(domain); err == nil {
 		return ascii
 	}
 	return strings.ToLower(domain)
+}
+
+// isFolded reports whether a domain is in lower-case ASCII without punycode, as nearly all are.
+func isFolded(domain string) bool {
+	for _, c := range []byte(domain) {
+		if c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' {
+			return false
+		}
+	}
+	return !strings.Contains(domain, "xn--")
 }
 
 // IsDomain reports whether a folded text has the form of a domain name.

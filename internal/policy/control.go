@@ -29,7 +29,7 @@ func (p Policy) findLinks(v *filter.Verdict) (blocked, inFeed bool) {
 		return false, false
 	}
 	for _, found := range v.Links {
-		l, ok := link.Parse(found.URL)
+		l, ok := found.Target()
 		if !ok {
 			continue
 		}

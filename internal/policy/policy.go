@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/phishgate/phishgate/filter"
-	"github.com/phishgate/phishgate/filter/message"
 	"github.com/phishgate/phishgate/internal/policy/links"
 )
 
@@ -47,7 +46,7 @@ type Plan struct {
 // Decide makes the plan for a scored message. It adds its own reasons and the rules' scores to
 // the verdict, and sets its Action to the strictest. Without recipients, the site's thresholds apply.
 func (p Policy) Decide(v *filter.Verdict, raw []byte, c filter.Context) Plan {
-	rule, unverified := p.rule(raw, c)
+	rule, unverified := p.rule(v, raw, c)
 	plan := p.plan(v, p.rulings(v, rule, raw, c), c.Recipients)
 	if unverified && v.Action != filter.Deliver {
 		v.Explain(filter.Finding{Code: CodeUnverified, Text: "the sender is on the allow list, but neither SPF nor DKIM vouches for the From domain"})
@@ -95,12 +94,11 @@ func strictness(action filter.Action) int {
 }
 
 // rule also reports whether an allow entry failed for want of authentication.
-func (p Policy) rule(raw []byte, c filter.Context) (rule Rule, unverified bool) {
+func (p Policy) rule(v *filter.Verdict, raw []byte, c filter.Context) (rule Rule, unverified bool) {
 	if len(p.Configured)+len(p.Reviewed) == 0 {
 		return NoRule, false
 	}
-	// The verdict lacks the address if the scan failed early.
-	address := message.From(raw)
+	address := v.HeadingOf(raw).From
 	from, aligned := address.Local+"@"+address.Domain, c.Authentication.Aligned
 	rule = p.RuleFor(from, c.Sender, aligned, c.Path.Via...)
 	return rule, rule == NoRule && !aligned && p.RuleFor(from, c.Sender, true) == Allow

@@ -101,7 +101,7 @@ func (a *answer) wait(ctx context.Context) Grade {
 func worthAsking(found []filter.LinkVerdict, hosts links.Hosts) []string {
 	var domains []string
 	for _, v := range slices.SortedStableFunc(slices.Values(found), func(a, b filter.LinkVerdict) int { return cmp.Compare(b.Score, a.Score) }) {
-		l, ok := link.Parse(v.URL)
+		l, ok := v.Target()
 		if !ok || !l.Outside() || hosts.Common(l.Host) != "" {
 			continue
 		}

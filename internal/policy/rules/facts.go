@@ -1,12 +1,14 @@
 package rules
 
 import (
+	"fmt"
 	"net/netip"
 	"path"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/phishgate/phishgate/filter"
@@ -100,9 +102,12 @@ type Message struct {
 	known     filter.Context
 	fields    map[string][]string
 	machine   vm.VM
-	loaded    struct{ addresses, links, history bool }
+	loaded    costly
 	noHistory error
 }
+
+// costly is a set of the facts that are computed on demand.
+type costly struct{ addresses, links, history bool }
 
 // NewMessage gathers the facts of a scored message.
 func NewMessage(v *filter.Verdict, raw []byte, c filter.Context) *Message {
@@ -124,15 +129,16 @@ func NewMessage(v *filter.Verdict, raw []byte, c filter.Context) *Message {
 		extension := strings.TrimPrefix(path.Ext(strings.TrimRight(a.Name, ". ")), ".")
 		m.Attachments = append(m.Attachments, Attachment{a.Name, strings.ToLower(extension), a.Type, a.Size})
 	}
+	if v.Features != nil {
+		m.Signals = v.Features.Signals
+	}
+	m.Codes = slices.Grow(m.Codes, len(v.Findings)+len(m.Signals))
 	for _, f := range v.Findings {
 		m.Codes = append(m.Codes, f.Code)
 	}
 	// A signal counts even if it weighs too little to be among the reasons.
-	if v.Features != nil {
-		m.Signals = v.Features.Signals
-		for code := range m.Signals {
-			m.Codes = append(m.Codes, code)
-		}
+	for code := range m.Signals {
+		m.Codes = append(m.Codes, code)
 	}
 	slices.Sort(m.Codes)
 	m.Codes = slices.Compact(m.Codes)
@@ -140,21 +146,21 @@ func NewMessage(v *filter.Verdict, raw []byte, c filter.Context) *Message {
 }
 
 func (m *Message) load(r *Rule) error {
-	if !m.loaded.addresses && r.Uses("subject", "from", "from_name", "from_domain", "reply_to", "to", "history") {
+	if !m.loaded.addresses && r.needs.addresses {
 		m.loaded.addresses = true
-		// The verdict has only some of these, and none if the scan failed early.
-		h := message.ParseHeader(m.raw)
+		h := m.verdict.HeadingOf(m.raw)
 		m.Subject, m.From, m.FromName, m.FromDomain = h.Subject, envelope.Fold(h.From.String()), h.From.Name, h.From.Domain
 		m.ReplyTo, m.To = folded(h.ReplyTo), folded(h.To)
 	}
-	if !m.loaded.links && r.Uses("links") {
+	if !m.loaded.links && r.needs.links {
 		m.loaded.links = true
+		m.Links = slices.Grow(m.Links, len(m.verdict.Links))
 		for _, v := range m.verdict.Links {
-			l, _ := link.Parse(v.URL)
+			l, _ := v.Target()
 			m.Links = append(m.Links, Link{v.URL, l.Host, l.Domain, v.Text, v.Where, strings.HasPrefix(v.Where, "QR code"), v.Score})
 		}
 	}
-	if !r.Uses("history") {
+	if !r.needs.history {
 		return nil
 	}
 	if !m.loaded.history {
@@ -218,3 +224,16 @@ func under(name, domain string, more ...string) bool {
 	}
 	return covers(domain) || slices.ContainsFunc(more, covers)
 }
+
+// directUnder lets the machine call under without reflection, which would cost more than all else for each link.
+var directUnder = expr.Function("under", func(arguments ...any) (any, error) {
+	texts := make([]string, 0, 8)
+	for _, argument := range arguments {
+		text, ok := argument.(string)
+		if !ok && argument != nil {
+			return nil, fmt.Errorf("under takes texts, not %T", argument)
+		}
+		texts = append(texts, text)
+	}
+	return under(texts[0], texts[1], texts[2:]...), nil
+}, under)

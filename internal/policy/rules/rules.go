@@ -44,6 +44,7 @@ type Rule struct {
 
 	program *vm.Program
 	uses    []string // the names in the condition
+	needs   costly
 }
 
 // A ConditionError is a mistake in a rule's When.
@@ -72,7 +73,7 @@ func Compile(s Source, codes []string) (*Rule, error) {
 }
 
 func (r *Rule) compile(codes []string) (err error) {
-	if r.program, err = expr.Compile(r.When, expr.Env(Facts{}), expr.AsBool(), expr.WarnOnAny()); err != nil {
+	if r.program, err = expr.Compile(r.When, expr.Env(Facts{}), directUnder, expr.AsBool(), expr.WarnOnAny()); err != nil {
 		return err
 	}
 	// The program's own tree is optimised, and no longer as the admin wrote it.
@@ -86,6 +87,7 @@ func (r *Rule) compile(codes []string) (err error) {
 		}
 	})
 	r.PerRecipient = r.Uses("recipient")
+	r.needs = costly{r.Uses("subject", "from", "from_name", "from_domain", "reply_to", "to", "history"), r.Uses("links"), r.Uses("history")}
 	switch {
 	case r.Uses("$env"):
 		return errors.New("write the field's name without $env")
