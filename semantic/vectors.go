@@ -93,7 +93,8 @@ func (v *Vectors) spelling(id int32) []byte {
 	return v.spellings[start:v.field(id, entryEnd)]
 }
 
-func (v *Vectors) row(id int32) (values []int8, scale float32) {
+// Bytes returns a token's direction as it is stored, and the scale that gives it unit length.
+func (v *Vectors) Bytes(id int32) (values []int8, scale float32) {
 	dim := v.Dim()
 	return v.rows[int(id)*dim:][:dim], math.Float32frombits(v.field(id, entryScale))
 }
@@ -112,7 +113,7 @@ func (v *Vectors) Token(id int32) string { return string(v.spelling(id)) }
 
 // Row writes a token's direction, of unit length, to dst[:Dim].
 func (v *Vectors) Row(dst []float32, id int32) {
-	values, scale := v.row(id)
+	values, scale := v.Bytes(id)
 	dst = dst[:len(values)]
 	clear(dst)
 	kernel.AxpyInt8(scale, values, dst)
@@ -127,7 +128,7 @@ func (v *Vectors) Weight(id int32) float32 { return math.Float32frombits(v.field
 func (v *Vectors) Embed(ids []int32) []float32 {
 	sum := make([]float32, v.Dim())
 	for _, id := range ids {
-		values, scale := v.row(id)
+		values, scale := v.Bytes(id)
 		kernel.AxpyInt8(scale*v.Weight(id), values, sum)
 	}
 	normalise(sum)

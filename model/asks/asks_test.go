@@ -16,9 +16,10 @@ func (vectors) Dim() int             { return tokenCount }
 func (vectors) Len() int             { return tokenCount }
 func (v vectors) Checksum() uint32   { return v.checksum }
 func (vectors) Weight(int32) float32 { return 1 }
-func (vectors) Row(dst []float32, token int32) {
-	clear(dst)
-	dst[token] = 1
+func (vectors) Bytes(token int32) ([]int8, float32) {
+	values := make([]int8, tokenCount)
+	values[token] = 1
+	return values, 1
 }
 
 // Tokens 0 and 1 make the two requests, and the rest are filler.

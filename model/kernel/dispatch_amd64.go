@@ -12,6 +12,8 @@ const (
 var (
 	lanes int // floats in a vector register; 0 selects the portable path
 	tiles []tile
+
+	gruWhole, lstmWhole wholeCell
 )
 
 func init() { use(supported()[0]) }
@@ -19,7 +21,7 @@ func init() { use(supported()[0]) }
 // supported lists the register widths that this processor has, best first.
 func supported() []int {
 	switch {
-	case cpu.X86.HasAVX512F:
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VNNI:
 		return []int{lanesAVX512, lanesAVX2, 0}
 	case cpu.X86.HasAVX2 && cpu.X86.HasFMA:
 		return []int{lanesAVX2, 0}
@@ -31,29 +33,22 @@ func use(width int) {
 	lanes = width
 	switch width {
 	case lanesAVX512:
+		gruWhole, lstmWhole = gruAVX512, lstmAVX512
 		tiles = []tile{
-			{6, 64, tile6x4AVX512}, {6, 32, tile6x2AVX512}, {6, 16, tile6x1AVX512},
-			{4, 96, tile4x6AVX512}, {4, 64, tile4x4AVX512}, {4, 16, tile4x1AVX512},
-			{2, 96, tile2x6AVX512}, {2, 64, tile2x4AVX512}, {2, 16, tile2x1AVX512},
-			{1, 128, tile1x8AVX512}, {1, 96, tile1x6AVX512}, {1, 64, tile1x4AVX512}, {1, 16, tile1x1AVX512},
+			{6, 64, tile6x4AVX512, fixed6x4AVX512}, {6, 32, tile6x2AVX512, fixed6x2AVX512}, {6, 16, tile6x1AVX512, fixed6x1AVX512},
+			{4, 96, tile4x6AVX512, fixed4x6AVX512}, {4, 64, tile4x4AVX512, fixed4x4AVX512}, {4, 16, tile4x1AVX512, fixed4x1AVX512},
+			{3, 96, tile3x6AVX512, fixed3x6AVX512}, {3, 64, tile3x4AVX512, fixed3x4AVX512}, {3, 16, tile3x1AVX512, fixed3x1AVX512},
+			{2, 96, tile2x6AVX512, fixed2x6AVX512}, {2, 64, tile2x4AVX512, fixed2x4AVX512}, {2, 16, tile2x1AVX512, fixed2x1AVX512},
+			{1, 256, tile1x16AVX512, fixed1x16AVX512}, {1, 192, tile1x12AVX512, fixed1x12AVX512}, {1, 128, tile1x8AVX512, fixed1x8AVX512},
+			{1, 96, tile1x6AVX512, fixed1x6AVX512}, {1, 64, tile1x4AVX512, fixed1x4AVX512}, {1, 16, tile1x1AVX512, fixed1x1AVX512},
 		}
 	case lanesAVX2:
+		gruWhole, lstmWhole = gruAVX2, lstmAVX2
 		tiles = []tile{
-			{6, 16, tile6x2AVX2}, {6, 8, tile6x1AVX2},
-			{2, 32, tile2x4AVX2}, {2, 8, tile2x1AVX2},
-			{1, 64, tile1x8AVX2}, {1, 8, tile1x1AVX2},
+			{6, 16, tile6x2AVX2, fixed6x2AVX2}, {6, 8, tile6x1AVX2, fixed6x1AVX2},
+			{2, 32, tile2x4AVX2, fixed2x4AVX2}, {2, 8, tile2x1AVX2, fixed2x1AVX2},
+			{1, 64, tile1x8AVX2, fixed1x8AVX2}, {1, 8, tile1x1AVX2, fixed1x1AVX2},
 		}
-	}
-}
-
-// packedWidth is how many columns packedTile covers.
-func packedWidth() int { return 4 * lanes }
-
-func packedTile(k int, a *float32, b *uint32, bRow int, c *float32) {
-	if lanes == lanesAVX512 {
-		packedAVX512(k, a, b, bRow, c)
-	} else {
-		packedAVX2(k, a, b, bRow, c)
 	}
 }
 
@@ -122,7 +117,7 @@ func maxHead(z, x, y []float32) int {
 	return n
 }
 
-func squashHead(x []float32, table *[12]float32) int {
+func squashHead(x []float32, table *[8]float32) int {
 	n := vectorised(len(x))
 	if n > 0 && lanes == lanesAVX512 {
 		squashAVX512(n, &x[0], table)
@@ -142,38 +137,12 @@ func expHead(x []float32) int {
 	return n
 }
 
-// wideTables has the tables of Sigmoid and Tanh with each constant filling a register. The cells
-// have too many to hold. On the heap, a block of this size is aligned to the cache's lines.
-var wideTables = func() *[2][12][lanesAVX512]float32 {
-	wide := new([2][12][lanesAVX512]float32)
-	for i, table := range [...][12]float32{sigmoidTable, tanhTable} {
-		for j, constant := range table {
-			for lane := range lanesAVX512 {
-				wide[i][j][lane] = constant
-			}
-		}
+func widenHead(x []int8, y []int16) int {
+	n := vectorised(len(x)/2) * 2
+	if n > 0 && lanes == lanesAVX512 {
+		widenAVX512(n/2, &x[0], &y[0])
+	} else if n > 0 {
+		widenAVX2(n/2, &x[0], &y[0])
 	}
-	return wide
-}()
-
-// The cells take a step if their h units fill whole registers, and report whether they did.
-
-func gruWhole(h int, gates, input, product, before, after []float32) bool {
-	whole := vectorised(h) == h
-	if whole && lanes == lanesAVX512 {
-		gruAVX512(h, &gates[0], &input[0], &product[0], &before[0], &after[0], wideTables)
-	} else if whole {
-		gruAVX2(h, &gates[0], &input[0], &product[0], &before[0], &after[0], wideTables)
-	}
-	return whole
-}
-
-func lstmWhole(h int, gates, input, product, before, after []float32) bool {
-	whole := vectorised(h) == h
-	if whole && lanes == lanesAVX512 {
-		lstmAVX512(h, &gates[0], &input[0], &product[0], &before[0], &after[0], wideTables)
-	} else if whole {
-		lstmAVX2(h, &gates[0], &input[0], &product[0], &before[0], &after[0], wideTables)
-	}
-	return whole
+	return n
 }

@@ -2,7 +2,11 @@
 
 package kernel
 
-var tiles []tile
+var (
+	tiles []tile
+
+	gruWhole, lstmWhole wholeCell
+)
 
 func supported() []int   { return []int{0} }
 func use(int)            {}
@@ -14,11 +18,6 @@ func axpyInt8Head(float32, []int8, []float32) int { return 0 }
 func mulHead(_, _, _ []float32) int               { return 0 }
 func addProductHead(_, _, _ []float32) int        { return 0 }
 func maxHead(_, _, _ []float32) int               { return 0 }
-func squashHead([]float32, *[12]float32) int      { return 0 }
+func squashHead([]float32, *[8]float32) int       { return 0 }
 func expHead([]float32) int                       { return 0 }
-
-func packedWidth() int                                 { return 0 }
-func packedTile(int, *float32, *uint32, int, *float32) {}
-
-func gruWhole(_ int, _, _, _, _, _ []float32) bool  { return false }
-func lstmWhole(_ int, _, _, _, _, _ []float32) bool { return false }
+func widenHead([]int8, []int16) int               { return 0 }

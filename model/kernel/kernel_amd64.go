@@ -8,22 +8,37 @@ package kernel
 func tile6x2AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed6x2AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile6x1AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed6x1AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile2x4AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed2x4AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile2x1AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed2x1AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile1x8AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed1x8AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile1x1AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
-func packedAVX2(k int, a *float32, b *uint32, bRow int, c *float32)
+func fixed1x1AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func mulAVX2(n int, z *float32, x *float32, y *float32)
@@ -38,64 +53,133 @@ func addProductAVX2(n int, z *float32, x *float32, y *float32)
 func scaleAVX2(n int, alpha float32, x *float32)
 
 //go:noescape
+func widenAVX2(n int, x *int8, y *int16)
+
+//go:noescape
 func axpyAVX2(n int, alpha float32, x *float32, y *float32)
 
 //go:noescape
 func axpyInt8AVX2(n int, alpha float32, x *int8, y *float32)
 
 //go:noescape
-func squashAVX2(n int, x *float32, table *[12]float32)
+func squashAVX2(n int, x *float32, table *[8]float32)
 
 //go:noescape
 func expAVX2(n int, x *float32, table *[11]float32)
 
 //go:noescape
-func gruAVX2(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
+func gruAVX2(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)
 
 //go:noescape
-func lstmAVX2(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
+func lstmAVX2(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)
 
 //go:noescape
 func tile6x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed6x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile6x2AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed6x2AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile6x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed6x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile4x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed4x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile4x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed4x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile4x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed4x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
+func tile3x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed3x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
+func tile3x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed3x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
+func tile3x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed3x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile2x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed2x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile2x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed2x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile2x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed2x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
+func tile1x16AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed1x16AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
+func tile1x12AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed1x12AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile1x8AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed1x8AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile1x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
+func fixed1x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+
+//go:noescape
 func tile1x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+
+//go:noescape
+func fixed1x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func tile1x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 
 //go:noescape
-func packedAVX512(k int, a *float32, b *uint32, bRow int, c *float32)
+func fixed1x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 
 //go:noescape
 func mulAVX512(n int, z *float32, x *float32, y *float32)
@@ -110,19 +194,22 @@ func addProductAVX512(n int, z *float32, x *float32, y *float32)
 func scaleAVX512(n int, alpha float32, x *float32)
 
 //go:noescape
+func widenAVX512(n int, x *int8, y *int16)
+
+//go:noescape
 func axpyAVX512(n int, alpha float32, x *float32, y *float32)
 
 //go:noescape
 func axpyInt8AVX512(n int, alpha float32, x *int8, y *float32)
 
 //go:noescape
-func squashAVX512(n int, x *float32, table *[12]float32)
+func squashAVX512(n int, x *float32, table *[8]float32)
 
 //go:noescape
 func expAVX512(n int, x *float32, table *[11]float32)
 
 //go:noescape
-func gruAVX512(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
+func gruAVX512(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)
 
 //go:noescape
-func lstmAVX512(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
+func lstmAVX512(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)

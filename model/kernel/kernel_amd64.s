@@ -7,258 +7,588 @@
 // func tile6x2AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, FMA3
 TEXT ·tile6x2AVX2(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y8
-	VMOVUPS 32(R9), Y9
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y10
-	VMOVUPS 32(R9), Y11
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y2
+	VMOVUPS 32(CX), Y3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y6
+	VMOVUPS 32(CX), Y7
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y8
+	VMOVUPS 32(CX), Y9
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y10
+	VMOVUPS 32(CX), Y11
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
 
 step:
-	VMOVUPS      (SI), Y12
-	VMOVUPS      32(SI), Y13
-	VBROADCASTSS (CX), Y14
+	VMOVUPS      (R8), Y12
+	VMOVUPS      32(R8), Y13
+	VBROADCASTSS (SI), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (CX)(DX*1), Y14
+	VBROADCASTSS (SI)(DI*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (CX)(DX*2), Y14
+	VBROADCASTSS (SI)(DI*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
 	VBROADCASTSS (R9), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R9)(DX*1), Y14
+	VBROADCASTSS (R9)(DI*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R9)(DX*2), Y14
+	VBROADCASTSS (R9)(DI*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y10, (AX)
-	VMOVUPS      Y11, 32(AX)
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y2, (CX)
+	VMOVUPS      Y3, 32(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      Y7, 32(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y8, (CX)
+	VMOVUPS      Y9, 32(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y10, (CX)
+	VMOVUPS      Y11, 32(CX)
+	VZEROUPPER
+	RET
+
+// func fixed6x2AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fixed6x2AVX2(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Y11, Y11, Y11
+	VMOVAPS Y11, Y0
+	VMOVAPS Y11, Y1
+	VMOVAPS Y11, Y2
+	VMOVAPS Y11, Y3
+	VMOVAPS Y11, Y4
+	VMOVAPS Y11, Y5
+	VMOVAPS Y11, Y6
+	VMOVAPS Y11, Y7
+	VMOVAPS Y11, Y8
+	VMOVAPS Y11, Y9
+	VMOVAPS Y11, Y10
+	VMOVAPS Y11, Y11
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
+
+step:
+	VMOVUPS      (SI), Y12
+	VMOVUPS      32(SI), Y13
+	VBROADCASTSS (DX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (DX)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (DX)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (DI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (DI)(BX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (DI)(BX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Y12
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Y13
+	VMULPS       Y12, Y13, Y13
+	VCVTDQ2PS    Y0, Y0
+	VFMADD213PS  (DX), Y13, Y0
+	VMOVUPS      Y0, (BX)
+	VCVTDQ2PS    Y1, Y1
+	VFMADD213PS  32(DX), Y13, Y1
+	VMOVUPS      Y1, 32(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Y0
+	VMULPS       Y12, Y0, Y0
+	VCVTDQ2PS    Y2, Y2
+	VFMADD213PS  (DX), Y0, Y2
+	VMOVUPS      Y2, (BX)
+	VCVTDQ2PS    Y3, Y3
+	VFMADD213PS  32(DX), Y0, Y3
+	VMOVUPS      Y3, 32(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Y0
+	VMULPS       Y12, Y0, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD213PS  (DX), Y0, Y4
+	VMOVUPS      Y4, (BX)
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  32(DX), Y0, Y5
+	VMOVUPS      Y5, 32(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Y0
+	VMULPS       Y12, Y0, Y0
+	VCVTDQ2PS    Y6, Y6
+	VFMADD213PS  (DX), Y0, Y6
+	VMOVUPS      Y6, (BX)
+	VCVTDQ2PS    Y7, Y7
+	VFMADD213PS  32(DX), Y0, Y7
+	VMOVUPS      Y7, 32(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 16(CX), Y0
+	VMULPS       Y12, Y0, Y0
+	VCVTDQ2PS    Y8, Y8
+	VFMADD213PS  (DX), Y0, Y8
+	VMOVUPS      Y8, (BX)
+	VCVTDQ2PS    Y9, Y9
+	VFMADD213PS  32(DX), Y0, Y9
+	VMOVUPS      Y9, 32(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 20(CX), Y0
+	VMULPS       Y12, Y0, Y0
+	VCVTDQ2PS    Y10, Y10
+	VFMADD213PS  (DX), Y0, Y10
+	VMOVUPS      Y10, (BX)
+	VCVTDQ2PS    Y11, Y11
+	VFMADD213PS  32(DX), Y0, Y11
+	VMOVUPS      Y11, 32(BX)
 	VZEROUPPER
 	RET
 
 // func tile6x1AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, FMA3
 TEXT ·tile6x1AVX2(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Y0
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y2
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y4
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y5
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Y0
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y1
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y2
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y4
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y5
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
 
 step:
-	VMOVUPS      (SI), Y6
-	VBROADCASTSS (CX), Y7
+	VMOVUPS      (R8), Y6
+	VBROADCASTSS (SI), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (CX)(DX*1), Y7
+	VBROADCASTSS (SI)(DI*1), Y7
 	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (CX)(DX*2), Y7
+	VBROADCASTSS (SI)(DI*2), Y7
 	VFMADD231PS  Y6, Y7, Y2
 	VBROADCASTSS (R9), Y7
 	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (R9)(DX*1), Y7
+	VBROADCASTSS (R9)(DI*1), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R9)(DX*2), Y7
+	VBROADCASTSS (R9)(DI*2), Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Y0, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y1, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y2, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y3, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y4, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y5, (AX)
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Y0, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y1, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y2, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y3, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y4, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y5, (CX)
+	VZEROUPPER
+	RET
+
+// func fixed6x1AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fixed6x1AVX2(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Y5, Y5, Y5
+	VMOVAPS Y5, Y0
+	VMOVAPS Y5, Y1
+	VMOVAPS Y5, Y2
+	VMOVAPS Y5, Y3
+	VMOVAPS Y5, Y4
+	VMOVAPS Y5, Y5
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
+
+step:
+	VMOVUPS      (SI), Y6
+	VBROADCASTSS (DX), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VBROADCASTSS (DX)(BX*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS (DX)(BX*2), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS (DI), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS (DI)(BX*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS (DI)(BX*2), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Y6
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Y7
+	VMULPS       Y6, Y7, Y7
+	VCVTDQ2PS    Y0, Y0
+	VFMADD213PS  (DX), Y7, Y0
+	VMOVUPS      Y0, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Y0
+	VMULPS       Y6, Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VFMADD213PS  (DX), Y0, Y1
+	VMOVUPS      Y1, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Y0
+	VMULPS       Y6, Y0, Y0
+	VCVTDQ2PS    Y2, Y2
+	VFMADD213PS  (DX), Y0, Y2
+	VMOVUPS      Y2, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Y0
+	VMULPS       Y6, Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VFMADD213PS  (DX), Y0, Y3
+	VMOVUPS      Y3, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 16(CX), Y0
+	VMULPS       Y6, Y0, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD213PS  (DX), Y0, Y4
+	VMOVUPS      Y4, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 20(CX), Y0
+	VMULPS       Y6, Y0, Y0
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  (DX), Y0, Y5
+	VMOVUPS      Y5, (BX)
 	VZEROUPPER
 	RET
 
 // func tile2x4AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, FMA3
 TEXT ·tile2x4AVX2(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	VMOVUPS 64(R9), Y2
-	VMOVUPS 96(R9), Y3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS 64(CX), Y6
+	VMOVUPS 96(CX), Y7
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VMOVUPS      64(R8), Y10
+	VMOVUPS      96(R8), Y11
+	VBROADCASTSS (SI), Y12
+	VFMADD231PS  Y8, Y12, Y0
+	VFMADD231PS  Y9, Y12, Y1
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (SI)(DI*1), Y12
+	VFMADD231PS  Y8, Y12, Y4
+	VFMADD231PS  Y9, Y12, Y5
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, 64(CX)
+	VMOVUPS      Y3, 96(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	VMOVUPS      Y6, 64(CX)
+	VMOVUPS      Y7, 96(CX)
+	VZEROUPPER
+	RET
+
+// func fixed2x4AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fixed2x4AVX2(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Y7, Y7, Y7
+	VMOVAPS Y7, Y0
+	VMOVAPS Y7, Y1
+	VMOVAPS Y7, Y2
+	VMOVAPS Y7, Y3
+	VMOVAPS Y7, Y4
+	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y6
+	VMOVAPS Y7, Y7
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
 
 step:
 	VMOVUPS      (SI), Y8
 	VMOVUPS      32(SI), Y9
 	VMOVUPS      64(SI), Y10
 	VMOVUPS      96(SI), Y11
-	VBROADCASTSS (CX), Y12
-	VFMADD231PS  Y8, Y12, Y0
-	VFMADD231PS  Y9, Y12, Y1
-	VFMADD231PS  Y10, Y12, Y2
-	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (CX)(DX*1), Y12
-	VFMADD231PS  Y8, Y12, Y4
-	VFMADD231PS  Y9, Y12, Y5
-	VFMADD231PS  Y10, Y12, Y6
-	VFMADD231PS  Y11, Y12, Y7
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	DECQ         AX
+	VBROADCASTSS (DX), Y12
+	VPMADDWD     Y8, Y12, Y13
+	VPADDD       Y13, Y0, Y0
+	VPMADDWD     Y9, Y12, Y13
+	VPADDD       Y13, Y1, Y1
+	VPMADDWD     Y10, Y12, Y13
+	VPADDD       Y13, Y2, Y2
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y3, Y3
+	VBROADCASTSS (DX)(BX*1), Y12
+	VPMADDWD     Y8, Y12, Y8
+	VPADDD       Y8, Y4, Y4
+	VPMADDWD     Y9, Y12, Y8
+	VPADDD       Y8, Y5, Y5
+	VPMADDWD     Y10, Y12, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y11, Y12, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	VMOVUPS      Y3, 96(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	VMOVUPS      Y6, 64(AX)
-	VMOVUPS      Y7, 96(AX)
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Y8
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Y9
+	VMULPS       Y8, Y9, Y9
+	VCVTDQ2PS    Y0, Y0
+	VFMADD213PS  (DX), Y9, Y0
+	VMOVUPS      Y0, (BX)
+	VCVTDQ2PS    Y1, Y1
+	VFMADD213PS  32(DX), Y9, Y1
+	VMOVUPS      Y1, 32(BX)
+	VCVTDQ2PS    Y2, Y2
+	VFMADD213PS  64(DX), Y9, Y2
+	VMOVUPS      Y2, 64(BX)
+	VCVTDQ2PS    Y3, Y3
+	VFMADD213PS  96(DX), Y9, Y3
+	VMOVUPS      Y3, 96(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Y0
+	VMULPS       Y8, Y0, Y0
+	VCVTDQ2PS    Y4, Y4
+	VFMADD213PS  (DX), Y0, Y4
+	VMOVUPS      Y4, (BX)
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  32(DX), Y0, Y5
+	VMOVUPS      Y5, 32(BX)
+	VCVTDQ2PS    Y6, Y6
+	VFMADD213PS  64(DX), Y0, Y6
+	VMOVUPS      Y6, 64(BX)
+	VCVTDQ2PS    Y7, Y7
+	VFMADD213PS  96(DX), Y0, Y7
+	VMOVUPS      Y7, 96(BX)
 	VZEROUPPER
 	RET
 
 // func tile2x1AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, FMA3
 TEXT ·tile2x1AVX2(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Y0
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y1
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Y0
+	ADDQ    AX, CX
+	VMOVUPS (CX), Y1
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Y2
+	VBROADCASTSS (SI), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (SI)(DI*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Y0, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Y1, (CX)
+	VZEROUPPER
+	RET
+
+// func fixed2x1AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fixed2x1AVX2(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Y1, Y1, Y1
+	VMOVAPS Y1, Y0
+	VMOVAPS Y1, Y1
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
 
 step:
 	VMOVUPS      (SI), Y2
-	VBROADCASTSS (CX), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (CX)(DX*1), Y3
-	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	DECQ         AX
+	VBROADCASTSS (DX), Y3
+	VPMADDWD     Y2, Y3, Y3
+	VPADDD       Y3, Y0, Y0
+	VBROADCASTSS (DX)(BX*1), Y3
+	VPMADDWD     Y2, Y3, Y2
+	VPADDD       Y2, Y1, Y1
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Y0, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Y1, (AX)
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Y2
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Y3
+	VMULPS       Y2, Y3, Y3
+	VCVTDQ2PS    Y0, Y0
+	VFMADD213PS  (DX), Y3, Y0
+	VMOVUPS      Y0, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Y0
+	VMULPS       Y2, Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VFMADD213PS  (DX), Y0, Y1
+	VMOVUPS      Y1, (BX)
 	VZEROUPPER
 	RET
 
 // func tile1x8AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, FMA3
 TEXT ·tile1x8AVX2(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), DX
-	MOVQ    b+32(FP), BX
-	MOVQ    bRow+40(FP), SI
-	MOVQ    cRow+56(FP), DI
-	MOVQ    c+48(FP), DI
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 128(DI), Y4
-	VMOVUPS 160(DI), Y5
-	VMOVUPS 192(DI), Y6
-	VMOVUPS 224(DI), Y7
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
 
 step:
-	VBROADCASTSS (CX), Y8
-	VFMADD231PS  (BX), Y8, Y0
-	VFMADD231PS  32(BX), Y8, Y1
-	VFMADD231PS  64(BX), Y8, Y2
-	VFMADD231PS  96(BX), Y8, Y3
-	VFMADD231PS  128(BX), Y8, Y4
-	VFMADD231PS  160(BX), Y8, Y5
-	VFMADD231PS  192(BX), Y8, Y6
-	VFMADD231PS  224(BX), Y8, Y7
-	ADDQ         DX, CX
-	ADDQ         SI, BX
-	DECQ         AX
+	VBROADCASTSS (BX), Y8
+	VFMADD231PS  (SI), Y8, Y0
+	VFMADD231PS  32(SI), Y8, Y1
+	VFMADD231PS  64(SI), Y8, Y2
+	VFMADD231PS  96(SI), Y8, Y3
+	VFMADD231PS  128(SI), Y8, Y4
+	VFMADD231PS  160(SI), Y8, Y5
+	VFMADD231PS  192(SI), Y8, Y6
+	VFMADD231PS  224(SI), Y8, Y7
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Y0, (AX)
@@ -272,86 +602,132 @@ step:
 	VZEROUPPER
 	RET
 
+// func fixed1x8AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fixed1x8AVX2(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Y7, Y7, Y7
+	VMOVAPS Y7, Y0
+	VMOVAPS Y7, Y1
+	VMOVAPS Y7, Y2
+	VMOVAPS Y7, Y3
+	VMOVAPS Y7, Y4
+	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y6
+	VMOVAPS Y7, Y7
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
+
+step:
+	VBROADCASTSS (DX), Y8
+	VPMADDWD     (BX), Y8, Y9
+	VPADDD       Y9, Y0, Y0
+	VPMADDWD     32(BX), Y8, Y9
+	VPADDD       Y9, Y1, Y1
+	VPMADDWD     64(BX), Y8, Y9
+	VPADDD       Y9, Y2, Y2
+	VPMADDWD     96(BX), Y8, Y9
+	VPADDD       Y9, Y3, Y3
+	VPMADDWD     128(BX), Y8, Y9
+	VPADDD       Y9, Y4, Y4
+	VPMADDWD     160(BX), Y8, Y9
+	VPADDD       Y9, Y5, Y5
+	VPMADDWD     192(BX), Y8, Y9
+	VPADDD       Y9, Y6, Y6
+	VPMADDWD     224(BX), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Y8
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Y9
+	VMULPS       Y8, Y9, Y9
+	VCVTDQ2PS    Y0, Y0
+	VFMADD213PS  (CX), Y9, Y0
+	VMOVUPS      Y0, (DX)
+	VCVTDQ2PS    Y1, Y1
+	VFMADD213PS  32(CX), Y9, Y1
+	VMOVUPS      Y1, 32(DX)
+	VCVTDQ2PS    Y2, Y2
+	VFMADD213PS  64(CX), Y9, Y2
+	VMOVUPS      Y2, 64(DX)
+	VCVTDQ2PS    Y3, Y3
+	VFMADD213PS  96(CX), Y9, Y3
+	VMOVUPS      Y3, 96(DX)
+	VCVTDQ2PS    Y4, Y4
+	VFMADD213PS  128(CX), Y9, Y4
+	VMOVUPS      Y4, 128(DX)
+	VCVTDQ2PS    Y5, Y5
+	VFMADD213PS  160(CX), Y9, Y5
+	VMOVUPS      Y5, 160(DX)
+	VCVTDQ2PS    Y6, Y6
+	VFMADD213PS  192(CX), Y9, Y6
+	VMOVUPS      Y6, 192(DX)
+	VCVTDQ2PS    Y7, Y7
+	VFMADD213PS  224(CX), Y9, Y7
+	VMOVUPS      Y7, 224(DX)
+	VZEROUPPER
+	RET
+
 // func tile1x1AVX2(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, FMA3
 TEXT ·tile1x1AVX2(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), DX
-	MOVQ    b+32(FP), BX
-	MOVQ    bRow+40(FP), SI
-	MOVQ    cRow+56(FP), DI
-	MOVQ    c+48(FP), DI
-	VMOVUPS (DI), Y0
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
 
 step:
-	VBROADCASTSS (CX), Y1
-	VFMADD231PS  (BX), Y1, Y0
-	ADDQ         DX, CX
-	ADDQ         SI, BX
-	DECQ         AX
+	VBROADCASTSS (BX), Y1
+	VFMADD231PS  (SI), Y1, Y0
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Y0, (AX)
 	VZEROUPPER
 	RET
 
-// func packedAVX2(k int, a *float32, b *uint32, bRow int, c *float32)
+// func fixed1x1AVX2(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·packedAVX2(SB), NOSPLIT, $0-40
-	MOVQ         k+0(FP), AX
-	MOVQ         a+8(FP), CX
-	MOVQ         b+16(FP), DX
-	MOVQ         bRow+24(FP), BX
-	MOVQ         c+32(FP), SI
-	MOVL         $0xffff0000, DI
-	VMOVD        DI, X0
-	VPBROADCASTD X0, Y0
-	VPXOR        Y0, Y0, Y1
-	VPXOR        Y0, Y0, Y2
-	VPXOR        Y0, Y0, Y3
-	VPXOR        Y0, Y0, Y4
-	VPXOR        Y0, Y0, Y5
-	VPXOR        Y0, Y0, Y6
-	VPXOR        Y0, Y0, Y7
-	VPXOR        Y0, Y0, Y8
+TEXT ·fixed1x1AVX2(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Y0, Y0, Y0
+	VMOVAPS Y0, Y0
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
 
 step:
-	VBROADCASTSS (CX), Y9
-	VBROADCASTSS 4(CX), Y10
-	VMOVUPS      (DX), Y12
-	VPAND        Y12, Y0, Y11
-	VPSLLD       $0x10, Y12, Y12
-	VFMADD231PS  Y11, Y9, Y1
-	VFMADD231PS  Y12, Y10, Y2
-	VMOVUPS      32(DX), Y12
-	VPAND        Y12, Y0, Y11
-	VPSLLD       $0x10, Y12, Y12
-	VFMADD231PS  Y11, Y9, Y3
-	VFMADD231PS  Y12, Y10, Y4
-	VMOVUPS      64(DX), Y12
-	VPAND        Y12, Y0, Y11
-	VPSLLD       $0x10, Y12, Y12
-	VFMADD231PS  Y11, Y9, Y5
-	VFMADD231PS  Y12, Y10, Y6
-	VMOVUPS      96(DX), Y12
-	VPAND        Y12, Y0, Y11
-	VPSLLD       $0x10, Y12, Y12
-	VFMADD231PS  Y11, Y9, Y7
-	VFMADD231PS  Y12, Y10, Y8
-	ADDQ         $0x08, CX
-	ADDQ         BX, DX
-	DECQ         AX
+	VBROADCASTSS (DX), Y1
+	VPMADDWD     (BX), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
 	JNZ          step
-	VADDPS       Y1, Y2, Y1
-	VMOVUPS      Y1, (SI)
-	VADDPS       Y3, Y4, Y3
-	VMOVUPS      Y3, 32(SI)
-	VADDPS       Y5, Y6, Y5
-	VMOVUPS      Y5, 64(SI)
-	VADDPS       Y7, Y8, Y7
-	VMOVUPS      Y7, 96(SI)
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Y1
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Y2
+	VMULPS       Y1, Y2, Y2
+	VCVTDQ2PS    Y0, Y0
+	VFMADD213PS  (CX), Y2, Y0
+	VMOVUPS      Y0, (DX)
 	VZEROUPPER
 	RET
 
@@ -414,11 +790,10 @@ next:
 	RET
 
 // func scaleAVX2(n int, alpha float32, x *float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·scaleAVX2(SB), NOSPLIT, $0-24
 	MOVQ         x+16(FP), AX
-	MOVSS        alpha+8(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS alpha+8(FP), Y0
 	MOVQ         n+0(FP), CX
 	XORQ         DX, DX
 
@@ -431,13 +806,29 @@ next:
 	VZEROUPPER
 	RET
 
+// func widenAVX2(n int, x *int8, y *int16)
+// Requires: AVX, AVX2
+TEXT ·widenAVX2(SB), NOSPLIT, $0-24
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ n+0(FP), DX
+	XORQ BX, BX
+
+next:
+	VPMOVSXBW (AX)(BX*2), Y0
+	VMOVUPS   Y0, (CX)(BX*4)
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JLT       next
+	VZEROUPPER
+	RET
+
 // func axpyAVX2(n int, alpha float32, x *float32, y *float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
-	MOVSS        alpha+8(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS alpha+8(FP), Y0
 	MOVQ         n+0(FP), DX
 	XORQ         BX, BX
 
@@ -452,12 +843,11 @@ next:
 	RET
 
 // func axpyInt8AVX2(n int, alpha float32, x *int8, y *float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, AVX2, FMA3
 TEXT ·axpyInt8AVX2(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
-	MOVSS        alpha+8(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS alpha+8(FP), Y0
 	MOVQ         n+0(FP), DX
 	XORQ         BX, BX
 
@@ -472,7 +862,7 @@ next:
 	VZEROUPPER
 	RET
 
-// func squashAVX2(n int, x *float32, table *[12]float32)
+// func squashAVX2(n int, x *float32, table *[8]float32)
 // Requires: AVX, FMA3
 TEXT ·squashAVX2(SB), NOSPLIT, $0-24
 	MOVQ         x+8(FP), AX
@@ -485,30 +875,22 @@ TEXT ·squashAVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(CX), Y5
 	VBROADCASTSS 24(CX), Y6
 	VBROADCASTSS 28(CX), Y7
-	VBROADCASTSS 32(CX), Y8
-	VBROADCASTSS 36(CX), Y9
-	VBROADCASTSS 40(CX), Y10
-	VBROADCASTSS 44(CX), Y11
 	MOVQ         n+0(FP), CX
 	XORQ         DX, DX
 
 next:
-	VMOVUPS     (AX)(DX*4), Y12
-	VMAXPS      Y0, Y12, Y12
-	VMINPS      Y1, Y12, Y12
-	VMULPS      Y12, Y12, Y13
-	VMOVUPS     Y3, Y14
-	VFMADD213PS Y4, Y13, Y14
-	VFMADD213PS Y5, Y13, Y14
-	VFMADD213PS Y6, Y13, Y14
-	VMOVUPS     Y7, Y15
-	VFMADD213PS Y8, Y13, Y15
-	VFMADD213PS Y9, Y13, Y15
-	VFMADD213PS Y10, Y13, Y15
-	VFMADD213PS Y11, Y13, Y15
-	VDIVPS      Y15, Y14, Y14
-	VFMADD213PS Y2, Y12, Y14
-	VMOVUPS     Y14, (AX)(DX*4)
+	VMOVUPS     (AX)(DX*4), Y8
+	VMAXPS      Y0, Y8, Y8
+	VMINPS      Y1, Y8, Y8
+	VMULPS      Y8, Y8, Y9
+	VMOVAPS     Y3, Y10
+	VFMADD213PS Y4, Y9, Y10
+	VFMADD213PS Y5, Y9, Y10
+	VADDPS      Y6, Y9, Y11
+	VFMADD213PS Y7, Y9, Y11
+	VDIVPS      Y11, Y10, Y10
+	VFMADD213PS Y2, Y8, Y10
+	VMOVUPS     Y10, (AX)(DX*4)
 	ADDQ        $0x08, DX
 	CMPQ        DX, CX
 	JLT         next
@@ -541,7 +923,7 @@ next:
 	VCVTPS2DQ    Y12, Y12
 	VCVTDQ2PS    Y12, Y13
 	VFNMADD231PS Y3, Y13, Y11
-	VMOVUPS      Y4, Y13
+	VMOVAPS      Y4, Y13
 	VFMADD213PS  Y5, Y11, Y13
 	VFMADD213PS  Y6, Y11, Y13
 	VFMADD213PS  Y7, Y11, Y13
@@ -557,356 +939,554 @@ next:
 	VZEROUPPER
 	RET
 
-// func gruAVX2(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
-// Requires: AVX, FMA3
-TEXT ·gruAVX2(SB), NOSPLIT, $0-56
-	MOVQ h+0(FP), AX
-	MOVQ tables+48(FP), DX
-	SHLQ $0x02, AX
-	LEAQ (AX)(AX*2), CX
-	MOVQ gates+8(FP), CX
-	MOVQ input+16(FP), BX
-	MOVQ product+24(FP), SI
-	MOVQ before+32(FP), DI
-	MOVQ after+40(FP), R8
-	MOVQ h+0(FP), R9
+// func gruAVX2(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gruAVX2(SB), NOSPLIT, $0-80
+	MOVQ         h+0(FP), AX
+	MOVQ         tables+72(FP), DX
+	SHLQ         $0x02, AX
+	LEAQ         (AX)(AX*2), CX
+	MOVQ         gates+24(FP), CX
+	MOVQ         after+56(FP), BX
+	MOVQ         outputs+64(FP), SI
+	MOVQ         steps+16(FP), SI
+	MOVQ         n+8(FP), DI
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 20(DX), Y5
+	VBROADCASTSS 24(DX), Y6
+	VBROADCASTSS 28(DX), Y7
 
-stage0:
-	VMOVUPS     (BX), Y0
-	VADDPS      (SI), Y0, Y0
-	VMAXPS      (DX), Y0, Y0
-	VMINPS      64(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     192(DX), Y2
-	VFMADD213PS 256(DX), Y1, Y2
-	VFMADD213PS 320(DX), Y1, Y2
-	VFMADD213PS 384(DX), Y1, Y2
-	VMOVUPS     448(DX), Y3
-	VFMADD213PS 512(DX), Y1, Y3
-	VFMADD213PS 576(DX), Y1, Y3
-	VFMADD213PS 640(DX), Y1, Y3
-	VFMADD213PS 704(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 128(DX), Y0, Y2
-	VMOVUPS     Y2, (CX)
-	ADDQ        $0x20, CX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	JGT         stage0
-	MOVQ        gates+8(FP), CX
-	MOVQ        input+16(FP), BX
-	MOVQ        product+24(FP), SI
-	MOVQ        before+32(FP), DI
-	MOVQ        after+40(FP), R8
-	MOVQ        h+0(FP), R9
+step0:
+	MOVL   (SI), R8
+	IMULQ  AX, R8
+	IMUL3Q $0x03, R8, R8
+	ADDQ   input+32(FP), R8
+	MOVL   4(SI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x03, R9, R9
+	ADDQ   product+40(FP), R9
+	MOVL   4(SI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x02, R10, R10
+	ADDQ   before+48(FP), R10
+	MOVQ   h+0(FP), R11
 
-stage1:
-	VMOVUPS     (BX)(AX*1), Y0
-	VADDPS      (SI)(AX*1), Y0, Y0
-	VMAXPS      (DX), Y0, Y0
-	VMINPS      64(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     192(DX), Y2
-	VFMADD213PS 256(DX), Y1, Y2
-	VFMADD213PS 320(DX), Y1, Y2
-	VFMADD213PS 384(DX), Y1, Y2
-	VMOVUPS     448(DX), Y3
-	VFMADD213PS 512(DX), Y1, Y3
-	VFMADD213PS 576(DX), Y1, Y3
-	VFMADD213PS 640(DX), Y1, Y3
-	VFMADD213PS 704(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 128(DX), Y0, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	ADDQ        $0x20, CX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	JGT         stage1
-	MOVQ        gates+8(FP), CX
-	MOVQ        input+16(FP), BX
-	MOVQ        product+24(FP), SI
-	MOVQ        before+32(FP), DI
-	MOVQ        after+40(FP), R8
-	MOVQ        h+0(FP), R9
+units0:
+	VMOVUPS      (R8), Y8
+	VADDPS       (R9), Y8, Y8
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (CX)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, BX
+	SUBQ         $0x08, R11
+	JGT          units0
+	LEAQ         (CX)(AX*2), CX
+	LEAQ         (BX)(AX*1), BX
+	ADDQ         $0x08, SI
+	DECQ         DI
+	JGT          step0
+	MOVQ         gates+24(FP), CX
+	MOVQ         after+56(FP), BX
+	MOVQ         outputs+64(FP), SI
+	MOVQ         steps+16(FP), SI
+	MOVQ         n+8(FP), DI
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 20(DX), Y5
+	VBROADCASTSS 24(DX), Y6
+	VBROADCASTSS 28(DX), Y7
 
-stage2:
-	VMOVUPS     (BX)(AX*2), Y0
-	VMOVUPS     (CX), Y1
-	VFMADD231PS (SI)(AX*2), Y1, Y0
-	VMAXPS      768(DX), Y0, Y0
-	VMINPS      832(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     960(DX), Y2
-	VFMADD213PS 1024(DX), Y1, Y2
-	VFMADD213PS 1088(DX), Y1, Y2
-	VFMADD213PS 1152(DX), Y1, Y2
-	VMOVUPS     1216(DX), Y3
-	VFMADD213PS 1280(DX), Y1, Y3
-	VFMADD213PS 1344(DX), Y1, Y3
-	VFMADD213PS 1408(DX), Y1, Y3
-	VFMADD213PS 1472(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 896(DX), Y0, Y2
-	VMOVUPS     Y2, (CX)(AX*2)
-	VMOVUPS     (DI), Y0
-	VSUBPS      Y2, Y0, Y0
-	VMULPS      (CX)(AX*1), Y0, Y0
-	VADDPS      Y2, Y0, Y0
-	VMOVUPS     Y0, (R8)
-	VMAXPS      (DI)(AX*1), Y0, Y0
-	VMOVUPS     Y0, (R8)(AX*1)
-	ADDQ        $0x20, CX
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	JGT         stage2
+step1:
+	MOVL   (SI), R8
+	IMULQ  AX, R8
+	IMUL3Q $0x03, R8, R8
+	ADDQ   input+32(FP), R8
+	MOVL   4(SI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x03, R9, R9
+	ADDQ   product+40(FP), R9
+	MOVL   4(SI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x02, R10, R10
+	ADDQ   before+48(FP), R10
+	MOVQ   h+0(FP), R11
+
+units1:
+	VMOVUPS      (R8)(AX*1), Y8
+	VADDPS       (R9)(AX*1), Y8, Y8
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (CX)(AX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, BX
+	SUBQ         $0x08, R11
+	JGT          units1
+	LEAQ         (CX)(AX*2), CX
+	LEAQ         (BX)(AX*1), BX
+	ADDQ         $0x08, SI
+	DECQ         DI
+	JGT          step1
+	MOVQ         gates+24(FP), CX
+	MOVQ         after+56(FP), BX
+	MOVQ         outputs+64(FP), SI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS 32(DX), Y0
+	VBROADCASTSS 36(DX), Y1
+	VBROADCASTSS 40(DX), Y2
+	VBROADCASTSS 44(DX), Y3
+	VBROADCASTSS 48(DX), Y4
+	VBROADCASTSS 52(DX), Y5
+	VBROADCASTSS 56(DX), Y6
+	VBROADCASTSS 60(DX), Y7
+
+step2:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x03, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x02, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
+
+units2:
+	VMOVUPS      (R9)(AX*2), Y8
+	VMOVUPS      (CX), Y9
+	VFMADD231PS  (R10)(AX*2), Y9, Y8
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (CX)(AX*2)
+	VMOVUPS      (R11), Y8
+	VSUBPS       Y10, Y8, Y8
+	VMULPS       (CX)(AX*1), Y8, Y8
+	VADDPS       Y10, Y8, Y8
+	VMOVUPS      Y8, (BX)
+	VBROADCASTSS 64(DX), Y9
+	VMULPS       Y9, Y8, Y9
+	VCVTPS2DQ    Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X10
+	VPACKSSDW    X10, X9, X10
+	VMOVDQU      X10, (SI)
+	ADDQ         $0x10, SI
+	VMAXPS       (R11)(AX*1), Y8, Y8
+	VMOVUPS      Y8, (BX)(AX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, R11
+	ADDQ         $0x20, BX
+	SUBQ         $0x08, R12
+	JGT          units2
+	LEAQ         (CX)(AX*2), CX
+	LEAQ         (BX)(AX*1), BX
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step2
 	VZEROUPPER
 	RET
 
-// func lstmAVX2(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
-// Requires: AVX, FMA3
-TEXT ·lstmAVX2(SB), NOSPLIT, $0-56
-	MOVQ h+0(FP), AX
-	MOVQ tables+48(FP), DX
-	SHLQ $0x02, AX
-	LEAQ (AX)(AX*2), CX
-	MOVQ gates+8(FP), BX
-	MOVQ input+16(FP), SI
-	MOVQ product+24(FP), DI
-	MOVQ before+32(FP), R8
-	MOVQ after+40(FP), R9
-	MOVQ h+0(FP), R10
+// func lstmAVX2(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·lstmAVX2(SB), NOSPLIT, $0-80
+	MOVQ         h+0(FP), AX
+	MOVQ         tables+72(FP), DX
+	SHLQ         $0x02, AX
+	LEAQ         (AX)(AX*2), CX
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 20(DX), Y5
+	VBROADCASTSS 24(DX), Y6
+	VBROADCASTSS 28(DX), Y7
 
-stage0:
-	VMOVUPS     (SI), Y0
-	VADDPS      (DI), Y0, Y0
-	VMAXPS      (DX), Y0, Y0
-	VMINPS      64(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     192(DX), Y2
-	VFMADD213PS 256(DX), Y1, Y2
-	VFMADD213PS 320(DX), Y1, Y2
-	VFMADD213PS 384(DX), Y1, Y2
-	VMOVUPS     448(DX), Y3
-	VFMADD213PS 512(DX), Y1, Y3
-	VFMADD213PS 576(DX), Y1, Y3
-	VFMADD213PS 640(DX), Y1, Y3
-	VFMADD213PS 704(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 128(DX), Y0, Y2
-	VMOVUPS     Y2, (BX)
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	ADDQ        $0x20, R9
-	SUBQ        $0x08, R10
-	JGT         stage0
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+step0:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
 
-stage1:
-	VMOVUPS     (SI)(AX*1), Y0
-	VADDPS      (DI)(AX*1), Y0, Y0
-	VMAXPS      (DX), Y0, Y0
-	VMINPS      64(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     192(DX), Y2
-	VFMADD213PS 256(DX), Y1, Y2
-	VFMADD213PS 320(DX), Y1, Y2
-	VFMADD213PS 384(DX), Y1, Y2
-	VMOVUPS     448(DX), Y3
-	VFMADD213PS 512(DX), Y1, Y3
-	VFMADD213PS 576(DX), Y1, Y3
-	VFMADD213PS 640(DX), Y1, Y3
-	VFMADD213PS 704(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 128(DX), Y0, Y2
-	VMOVUPS     Y2, (BX)(AX*1)
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	ADDQ        $0x20, R9
-	SUBQ        $0x08, R10
-	JGT         stage1
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+units0:
+	VMOVUPS      (R9), Y8
+	VADDPS       (R10), Y8, Y8
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (BX)
+	ADDQ         $0x20, BX
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, R11
+	ADDQ         $0x20, SI
+	SUBQ         $0x08, R12
+	JGT          units0
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step0
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 20(DX), Y5
+	VBROADCASTSS 24(DX), Y6
+	VBROADCASTSS 28(DX), Y7
 
-stage2:
-	VMOVUPS     (SI)(CX*1), Y0
-	VADDPS      (DI)(CX*1), Y0, Y0
-	VMAXPS      768(DX), Y0, Y0
-	VMINPS      832(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     960(DX), Y2
-	VFMADD213PS 1024(DX), Y1, Y2
-	VFMADD213PS 1088(DX), Y1, Y2
-	VFMADD213PS 1152(DX), Y1, Y2
-	VMOVUPS     1216(DX), Y3
-	VFMADD213PS 1280(DX), Y1, Y3
-	VFMADD213PS 1344(DX), Y1, Y3
-	VFMADD213PS 1408(DX), Y1, Y3
-	VFMADD213PS 1472(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 896(DX), Y0, Y2
-	VMOVUPS     Y2, (BX)(CX*1)
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	ADDQ        $0x20, R9
-	SUBQ        $0x08, R10
-	JGT         stage2
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+step1:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
 
-stage3:
-	VMOVUPS     (SI)(AX*2), Y0
-	VADDPS      (DI)(AX*2), Y0, Y0
-	VMAXPS      (DX), Y0, Y0
-	VMINPS      64(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     192(DX), Y2
-	VFMADD213PS 256(DX), Y1, Y2
-	VFMADD213PS 320(DX), Y1, Y2
-	VFMADD213PS 384(DX), Y1, Y2
-	VMOVUPS     448(DX), Y3
-	VFMADD213PS 512(DX), Y1, Y3
-	VFMADD213PS 576(DX), Y1, Y3
-	VFMADD213PS 640(DX), Y1, Y3
-	VFMADD213PS 704(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 128(DX), Y0, Y2
-	VMOVUPS     Y2, (BX)(AX*2)
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	ADDQ        $0x20, R9
-	SUBQ        $0x08, R10
-	JGT         stage3
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+units1:
+	VMOVUPS      (R9)(AX*1), Y8
+	VADDPS       (R10)(AX*1), Y8, Y8
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (BX)(AX*1)
+	ADDQ         $0x20, BX
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, R11
+	ADDQ         $0x20, SI
+	SUBQ         $0x08, R12
+	JGT          units1
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step1
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS 32(DX), Y0
+	VBROADCASTSS 36(DX), Y1
+	VBROADCASTSS 40(DX), Y2
+	VBROADCASTSS 44(DX), Y3
+	VBROADCASTSS 48(DX), Y4
+	VBROADCASTSS 52(DX), Y5
+	VBROADCASTSS 56(DX), Y6
+	VBROADCASTSS 60(DX), Y7
 
-stage4:
-	VMOVUPS     (R8)(AX*2), Y0
-	VMULPS      (BX)(AX*1), Y0, Y0
-	VMOVUPS     (BX), Y1
-	VFMADD231PS (BX)(CX*1), Y1, Y0
-	VMOVUPS     Y0, (R9)(AX*2)
-	VMAXPS      768(DX), Y0, Y0
-	VMINPS      832(DX), Y0, Y0
-	VMULPS      Y0, Y0, Y1
-	VMOVUPS     960(DX), Y2
-	VFMADD213PS 1024(DX), Y1, Y2
-	VFMADD213PS 1088(DX), Y1, Y2
-	VFMADD213PS 1152(DX), Y1, Y2
-	VMOVUPS     1216(DX), Y3
-	VFMADD213PS 1280(DX), Y1, Y3
-	VFMADD213PS 1344(DX), Y1, Y3
-	VFMADD213PS 1408(DX), Y1, Y3
-	VFMADD213PS 1472(DX), Y1, Y3
-	VDIVPS      Y3, Y2, Y2
-	VFMADD213PS 896(DX), Y0, Y2
-	VMOVUPS     Y2, (R9)(CX*1)
-	VMULPS      (BX)(AX*2), Y2, Y2
-	VMOVUPS     Y2, (R9)
-	VMAXPS      (R8)(AX*1), Y2, Y2
-	VMOVUPS     Y2, (R9)(AX*1)
-	ADDQ        $0x20, BX
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	ADDQ        $0x20, R9
-	SUBQ        $0x08, R10
-	JGT         stage4
+step2:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
+
+units2:
+	VMOVUPS      (R9)(CX*1), Y8
+	VADDPS       (R10)(CX*1), Y8, Y8
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (BX)(CX*1)
+	ADDQ         $0x20, BX
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, R11
+	ADDQ         $0x20, SI
+	SUBQ         $0x08, R12
+	JGT          units2
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step2
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	VBROADCASTSS 16(DX), Y4
+	VBROADCASTSS 20(DX), Y5
+	VBROADCASTSS 24(DX), Y6
+	VBROADCASTSS 28(DX), Y7
+
+step3:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
+
+units3:
+	VMOVUPS      (R9)(AX*2), Y8
+	VADDPS       (R10)(AX*2), Y8, Y8
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (BX)(AX*2)
+	ADDQ         $0x20, BX
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, R11
+	ADDQ         $0x20, SI
+	SUBQ         $0x08, R12
+	JGT          units3
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step3
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), R8
+	MOVQ         n+8(FP), R9
+	VBROADCASTSS 32(DX), Y0
+	VBROADCASTSS 36(DX), Y1
+	VBROADCASTSS 40(DX), Y2
+	VBROADCASTSS 44(DX), Y3
+	VBROADCASTSS 48(DX), Y4
+	VBROADCASTSS 52(DX), Y5
+	VBROADCASTSS 56(DX), Y6
+	VBROADCASTSS 60(DX), Y7
+
+step4:
+	MOVL   (R8), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   input+32(FP), R10
+	MOVL   4(R8), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   product+40(FP), R11
+	MOVL   4(R8), R12
+	IMULQ  AX, R12
+	IMUL3Q $0x04, R12, R12
+	ADDQ   before+48(FP), R12
+	MOVQ   h+0(FP), R13
+
+units4:
+	VMOVUPS      (R12)(AX*2), Y8
+	VMULPS       (BX)(AX*1), Y8, Y8
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  (BX)(CX*1), Y9, Y8
+	VMOVUPS      Y8, (SI)(AX*2)
+	VMAXPS       Y0, Y8, Y8
+	VMINPS       Y1, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y4, Y9, Y10
+	VFMADD213PS  Y5, Y9, Y10
+	VADDPS       Y6, Y9, Y11
+	VFMADD213PS  Y7, Y9, Y11
+	VDIVPS       Y11, Y10, Y10
+	VFMADD213PS  Y2, Y8, Y10
+	VMOVUPS      Y10, (SI)(CX*1)
+	VMULPS       (BX)(AX*2), Y10, Y10
+	VMOVUPS      Y10, (SI)
+	VBROADCASTSS 64(DX), Y8
+	VMULPS       Y8, Y10, Y8
+	VCVTPS2DQ    Y8, Y8
+	VEXTRACTI128 $0x01, Y8, X9
+	VPACKSSDW    X9, X8, X9
+	VMOVDQU      X9, (DI)
+	ADDQ         $0x10, DI
+	VMAXPS       (R12)(AX*1), Y10, Y10
+	VMOVUPS      Y10, (SI)(AX*1)
+	ADDQ         $0x20, BX
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, R11
+	ADDQ         $0x20, R12
+	ADDQ         $0x20, SI
+	SUBQ         $0x08, R13
+	JGT          units4
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, R8
+	DECQ         R9
+	JGT          step4
 	VZEROUPPER
 	RET
 
 // func tile6x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile6x4AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	VMOVUPS 128(R9), Z10
-	VMOVUPS 192(R9), Z11
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z16
-	VMOVUPS 64(R9), Z17
-	VMOVUPS 128(R9), Z18
-	VMOVUPS 192(R9), Z19
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z20
-	VMOVUPS 64(R9), Z21
-	VMOVUPS 128(R9), Z22
-	VMOVUPS 192(R9), Z23
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z4
+	VMOVUPS 64(CX), Z5
+	VMOVUPS 128(CX), Z6
+	VMOVUPS 192(CX), Z7
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z8
+	VMOVUPS 64(CX), Z9
+	VMOVUPS 128(CX), Z10
+	VMOVUPS 192(CX), Z11
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z12
+	VMOVUPS 64(CX), Z13
+	VMOVUPS 128(CX), Z14
+	VMOVUPS 192(CX), Z15
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z16
+	VMOVUPS 64(CX), Z17
+	VMOVUPS 128(CX), Z18
+	VMOVUPS 192(CX), Z19
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z20
+	VMOVUPS 64(CX), Z21
+	VMOVUPS 128(CX), Z22
+	VMOVUPS 192(CX), Z23
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
 
 step:
-	VMOVUPS      (SI), Z24
-	VMOVUPS      64(SI), Z25
-	VMOVUPS      128(SI), Z26
-	VMOVUPS      192(SI), Z27
-	VBROADCASTSS (CX), Z28
+	VMOVUPS      (R8), Z24
+	VMOVUPS      64(R8), Z25
+	VMOVUPS      128(R8), Z26
+	VMOVUPS      192(R8), Z27
+	VBROADCASTSS (SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
 	VFMADD231PS  Z26, Z28, Z2
 	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS (CX)(DX*1), Z28
+	VBROADCASTSS (SI)(DI*1), Z28
 	VFMADD231PS  Z24, Z28, Z4
 	VFMADD231PS  Z25, Z28, Z5
 	VFMADD231PS  Z26, Z28, Z6
 	VFMADD231PS  Z27, Z28, Z7
-	VBROADCASTSS (CX)(DX*2), Z28
+	VBROADCASTSS (SI)(DI*2), Z28
 	VFMADD231PS  Z24, Z28, Z8
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
@@ -916,254 +1496,615 @@ step:
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS (R9)(DX*1), Z28
+	VBROADCASTSS (R9)(DI*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS (R9)(DX*2), Z28
+	VBROADCASTSS (R9)(DI*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z16, (AX)
-	VMOVUPS      Z17, 64(AX)
-	VMOVUPS      Z18, 128(AX)
-	VMOVUPS      Z19, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z20, (AX)
-	VMOVUPS      Z21, 64(AX)
-	VMOVUPS      Z22, 128(AX)
-	VMOVUPS      Z23, 192(AX)
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z16, (CX)
+	VMOVUPS      Z17, 64(CX)
+	VMOVUPS      Z18, 128(CX)
+	VMOVUPS      Z19, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z20, (CX)
+	VMOVUPS      Z21, 64(CX)
+	VMOVUPS      Z22, 128(CX)
+	VMOVUPS      Z23, 192(CX)
 	VZEROUPPER
 	RET
 
-// func tile6x2AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
-// Requires: AVX, AVX512F
-TEXT ·tile6x2AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z10
-	VMOVUPS 64(R9), Z11
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
-
-step:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VBROADCASTSS (CX), Z14
-	VFMADD231PS  Z12, Z14, Z0
-	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (CX)(DX*1), Z14
-	VFMADD231PS  Z12, Z14, Z2
-	VFMADD231PS  Z13, Z14, Z3
-	VBROADCASTSS (CX)(DX*2), Z14
-	VFMADD231PS  Z12, Z14, Z4
-	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS (R9), Z14
-	VFMADD231PS  Z12, Z14, Z6
-	VFMADD231PS  Z13, Z14, Z7
-	VBROADCASTSS (R9)(DX*1), Z14
-	VFMADD231PS  Z12, Z14, Z8
-	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS (R9)(DX*2), Z14
-	VFMADD231PS  Z12, Z14, Z10
-	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
-	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z11, 64(AX)
-	VZEROUPPER
-	RET
-
-// func tile6x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
-// Requires: AVX, AVX512F
-TEXT ·tile6x1AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z2
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z4
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z5
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
-
-step:
-	VMOVUPS      (SI), Z6
-	VBROADCASTSS (CX), Z7
-	VFMADD231PS  Z6, Z7, Z0
-	VBROADCASTSS (CX)(DX*1), Z7
-	VFMADD231PS  Z6, Z7, Z1
-	VBROADCASTSS (CX)(DX*2), Z7
-	VFMADD231PS  Z6, Z7, Z2
-	VBROADCASTSS (R9), Z7
-	VFMADD231PS  Z6, Z7, Z3
-	VBROADCASTSS (R9)(DX*1), Z7
-	VFMADD231PS  Z6, Z7, Z4
-	VBROADCASTSS (R9)(DX*2), Z7
-	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
-	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Z0, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z3, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z4, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z5, (AX)
-	VZEROUPPER
-	RET
-
-// func tile4x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
-// Requires: AVX, AVX512F
-TEXT ·tile4x6AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	VMOVUPS 256(R9), Z4
-	VMOVUPS 320(R9), Z5
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	VMOVUPS 128(R9), Z8
-	VMOVUPS 192(R9), Z9
-	VMOVUPS 256(R9), Z10
-	VMOVUPS 320(R9), Z11
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	VMOVUPS 256(R9), Z16
-	VMOVUPS 320(R9), Z17
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z18
-	VMOVUPS 64(R9), Z19
-	VMOVUPS 128(R9), Z20
-	VMOVUPS 192(R9), Z21
-	VMOVUPS 256(R9), Z22
-	VMOVUPS 320(R9), Z23
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
+// func fixed6x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed6x4AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z23, Z23, Z23
+	VMOVAPS Z23, Z0
+	VMOVAPS Z23, Z1
+	VMOVAPS Z23, Z2
+	VMOVAPS Z23, Z3
+	VMOVAPS Z23, Z4
+	VMOVAPS Z23, Z5
+	VMOVAPS Z23, Z6
+	VMOVAPS Z23, Z7
+	VMOVAPS Z23, Z8
+	VMOVAPS Z23, Z9
+	VMOVAPS Z23, Z10
+	VMOVAPS Z23, Z11
+	VMOVAPS Z23, Z12
+	VMOVAPS Z23, Z13
+	VMOVAPS Z23, Z14
+	VMOVAPS Z23, Z15
+	VMOVAPS Z23, Z16
+	VMOVAPS Z23, Z17
+	VMOVAPS Z23, Z18
+	VMOVAPS Z23, Z19
+	VMOVAPS Z23, Z20
+	VMOVAPS Z23, Z21
+	VMOVAPS Z23, Z22
+	VMOVAPS Z23, Z23
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
 
 step:
 	VMOVUPS      (SI), Z24
 	VMOVUPS      64(SI), Z25
 	VMOVUPS      128(SI), Z26
 	VMOVUPS      192(SI), Z27
-	VMOVUPS      256(SI), Z28
-	VMOVUPS      320(SI), Z29
-	VBROADCASTSS (CX), Z30
+	VBROADCASTSS (DX), Z28
+	VPDPWSSD     Z24, Z28, Z0
+	VPDPWSSD     Z25, Z28, Z1
+	VPDPWSSD     Z26, Z28, Z2
+	VPDPWSSD     Z27, Z28, Z3
+	VBROADCASTSS (DX)(BX*1), Z28
+	VPDPWSSD     Z24, Z28, Z4
+	VPDPWSSD     Z25, Z28, Z5
+	VPDPWSSD     Z26, Z28, Z6
+	VPDPWSSD     Z27, Z28, Z7
+	VBROADCASTSS (DX)(BX*2), Z28
+	VPDPWSSD     Z24, Z28, Z8
+	VPDPWSSD     Z25, Z28, Z9
+	VPDPWSSD     Z26, Z28, Z10
+	VPDPWSSD     Z27, Z28, Z11
+	VBROADCASTSS (DI), Z28
+	VPDPWSSD     Z24, Z28, Z12
+	VPDPWSSD     Z25, Z28, Z13
+	VPDPWSSD     Z26, Z28, Z14
+	VPDPWSSD     Z27, Z28, Z15
+	VBROADCASTSS (DI)(BX*1), Z28
+	VPDPWSSD     Z24, Z28, Z16
+	VPDPWSSD     Z25, Z28, Z17
+	VPDPWSSD     Z26, Z28, Z18
+	VPDPWSSD     Z27, Z28, Z19
+	VBROADCASTSS (DI)(BX*2), Z28
+	VPDPWSSD     Z24, Z28, Z20
+	VPDPWSSD     Z25, Z28, Z21
+	VPDPWSSD     Z26, Z28, Z22
+	VPDPWSSD     Z27, Z28, Z23
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z24
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z25
+	VMULPS       Z24, Z25, Z25
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z25, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z25, Z1
+	VMOVUPS      Z1, 64(BX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(DX), Z25, Z2
+	VMOVUPS      Z2, 128(BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(DX), Z25, Z3
+	VMOVUPS      Z3, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VMOVUPS      Z4, (BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  64(DX), Z0, Z5
+	VMOVUPS      Z5, 64(BX)
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  128(DX), Z0, Z6
+	VMOVUPS      Z6, 128(BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  192(DX), Z0, Z7
+	VMOVUPS      Z7, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  (DX), Z0, Z8
+	VMOVUPS      Z8, (BX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  64(DX), Z0, Z9
+	VMOVUPS      Z9, 64(BX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  128(DX), Z0, Z10
+	VMOVUPS      Z10, 128(BX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  192(DX), Z0, Z11
+	VMOVUPS      Z11, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z12, Z12
+	VFMADD213PS  (DX), Z0, Z12
+	VMOVUPS      Z12, (BX)
+	VCVTDQ2PS    Z13, Z13
+	VFMADD213PS  64(DX), Z0, Z13
+	VMOVUPS      Z13, 64(BX)
+	VCVTDQ2PS    Z14, Z14
+	VFMADD213PS  128(DX), Z0, Z14
+	VMOVUPS      Z14, 128(BX)
+	VCVTDQ2PS    Z15, Z15
+	VFMADD213PS  192(DX), Z0, Z15
+	VMOVUPS      Z15, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 16(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z16, Z16
+	VFMADD213PS  (DX), Z0, Z16
+	VMOVUPS      Z16, (BX)
+	VCVTDQ2PS    Z17, Z17
+	VFMADD213PS  64(DX), Z0, Z17
+	VMOVUPS      Z17, 64(BX)
+	VCVTDQ2PS    Z18, Z18
+	VFMADD213PS  128(DX), Z0, Z18
+	VMOVUPS      Z18, 128(BX)
+	VCVTDQ2PS    Z19, Z19
+	VFMADD213PS  192(DX), Z0, Z19
+	VMOVUPS      Z19, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 20(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z20, Z20
+	VFMADD213PS  (DX), Z0, Z20
+	VMOVUPS      Z20, (BX)
+	VCVTDQ2PS    Z21, Z21
+	VFMADD213PS  64(DX), Z0, Z21
+	VMOVUPS      Z21, 64(BX)
+	VCVTDQ2PS    Z22, Z22
+	VFMADD213PS  128(DX), Z0, Z22
+	VMOVUPS      Z22, 128(BX)
+	VCVTDQ2PS    Z23, Z23
+	VFMADD213PS  192(DX), Z0, Z23
+	VMOVUPS      Z23, 192(BX)
+	VZEROUPPER
+	RET
+
+// func tile6x2AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile6x2AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z2
+	VMOVUPS 64(CX), Z3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z4
+	VMOVUPS 64(CX), Z5
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z6
+	VMOVUPS 64(CX), Z7
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z8
+	VMOVUPS 64(CX), Z9
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z10
+	VMOVUPS 64(CX), Z11
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
+
+step:
+	VMOVUPS      (R8), Z12
+	VMOVUPS      64(R8), Z13
+	VBROADCASTSS (SI), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (SI)(DI*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS (SI)(DI*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (R9), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS (R9)(DI*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R9)(DI*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, 64(CX)
+	VZEROUPPER
+	RET
+
+// func fixed6x2AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed6x2AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z11, Z11, Z11
+	VMOVAPS Z11, Z0
+	VMOVAPS Z11, Z1
+	VMOVAPS Z11, Z2
+	VMOVAPS Z11, Z3
+	VMOVAPS Z11, Z4
+	VMOVAPS Z11, Z5
+	VMOVAPS Z11, Z6
+	VMOVAPS Z11, Z7
+	VMOVAPS Z11, Z8
+	VMOVAPS Z11, Z9
+	VMOVAPS Z11, Z10
+	VMOVAPS Z11, Z11
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
+
+step:
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z13
+	VBROADCASTSS (DX), Z14
+	VPDPWSSD     Z12, Z14, Z0
+	VPDPWSSD     Z13, Z14, Z1
+	VBROADCASTSS (DX)(BX*1), Z14
+	VPDPWSSD     Z12, Z14, Z2
+	VPDPWSSD     Z13, Z14, Z3
+	VBROADCASTSS (DX)(BX*2), Z14
+	VPDPWSSD     Z12, Z14, Z4
+	VPDPWSSD     Z13, Z14, Z5
+	VBROADCASTSS (DI), Z14
+	VPDPWSSD     Z12, Z14, Z6
+	VPDPWSSD     Z13, Z14, Z7
+	VBROADCASTSS (DI)(BX*1), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSS (DI)(BX*2), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z12
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z13
+	VMULPS       Z12, Z13, Z13
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z13, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z13, Z1
+	VMOVUPS      Z1, 64(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  (DX), Z0, Z2
+	VMOVUPS      Z2, (BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  64(DX), Z0, Z3
+	VMOVUPS      Z3, 64(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VMOVUPS      Z4, (BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  64(DX), Z0, Z5
+	VMOVUPS      Z5, 64(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  (DX), Z0, Z6
+	VMOVUPS      Z6, (BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  64(DX), Z0, Z7
+	VMOVUPS      Z7, 64(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 16(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  (DX), Z0, Z8
+	VMOVUPS      Z8, (BX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  64(DX), Z0, Z9
+	VMOVUPS      Z9, 64(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 20(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  (DX), Z0, Z10
+	VMOVUPS      Z10, (BX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  64(DX), Z0, Z11
+	VMOVUPS      Z11, 64(BX)
+	VZEROUPPER
+	RET
+
+// func tile6x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile6x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z1
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z2
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z4
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z5
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
+
+step:
+	VMOVUPS      (R8), Z6
+	VBROADCASTSS (SI), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (SI)(DI*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (SI)(DI*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS (R9)(DI*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (R9)(DI*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z2, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z3, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z4, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z5, (CX)
+	VZEROUPPER
+	RET
+
+// func fixed6x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed6x1AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z5, Z5, Z5
+	VMOVAPS Z5, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z5, Z2
+	VMOVAPS Z5, Z3
+	VMOVAPS Z5, Z4
+	VMOVAPS Z5, Z5
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
+
+step:
+	VMOVUPS      (SI), Z6
+	VBROADCASTSS (DX), Z7
+	VPDPWSSD     Z6, Z7, Z0
+	VBROADCASTSS (DX)(BX*1), Z7
+	VPDPWSSD     Z6, Z7, Z1
+	VBROADCASTSS (DX)(BX*2), Z7
+	VPDPWSSD     Z6, Z7, Z2
+	VBROADCASTSS (DI), Z7
+	VPDPWSSD     Z6, Z7, Z3
+	VBROADCASTSS (DI)(BX*1), Z7
+	VPDPWSSD     Z6, Z7, Z4
+	VBROADCASTSS (DI)(BX*2), Z7
+	VPDPWSSD     Z6, Z7, Z5
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z6
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z7
+	VMULPS       Z6, Z7, Z7
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z7, Z0
+	VMOVUPS      Z0, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z6, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  (DX), Z0, Z1
+	VMOVUPS      Z1, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z6, Z0, Z0
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  (DX), Z0, Z2
+	VMOVUPS      Z2, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Z0
+	VMULPS       Z6, Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  (DX), Z0, Z3
+	VMOVUPS      Z3, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 16(CX), Z0
+	VMULPS       Z6, Z0, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VMOVUPS      Z4, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 20(CX), Z0
+	VMULPS       Z6, Z0, Z0
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  (DX), Z0, Z5
+	VMOVUPS      Z5, (BX)
+	VZEROUPPER
+	RET
+
+// func tile4x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile4x6AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VMOVUPS 256(CX), Z4
+	VMOVUPS 320(CX), Z5
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z6
+	VMOVUPS 64(CX), Z7
+	VMOVUPS 128(CX), Z8
+	VMOVUPS 192(CX), Z9
+	VMOVUPS 256(CX), Z10
+	VMOVUPS 320(CX), Z11
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z12
+	VMOVUPS 64(CX), Z13
+	VMOVUPS 128(CX), Z14
+	VMOVUPS 192(CX), Z15
+	VMOVUPS 256(CX), Z16
+	VMOVUPS 320(CX), Z17
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z18
+	VMOVUPS 64(CX), Z19
+	VMOVUPS 128(CX), Z20
+	VMOVUPS 192(CX), Z21
+	VMOVUPS 256(CX), Z22
+	VMOVUPS 320(CX), Z23
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
+
+step:
+	VMOVUPS      (R8), Z24
+	VMOVUPS      64(R8), Z25
+	VMOVUPS      128(R8), Z26
+	VMOVUPS      192(R8), Z27
+	VMOVUPS      256(R8), Z28
+	VMOVUPS      320(R8), Z29
+	VBROADCASTSS (SI), Z30
 	VFMADD231PS  Z24, Z30, Z0
 	VFMADD231PS  Z25, Z30, Z1
 	VFMADD231PS  Z26, Z30, Z2
 	VFMADD231PS  Z27, Z30, Z3
 	VFMADD231PS  Z28, Z30, Z4
 	VFMADD231PS  Z29, Z30, Z5
-	VBROADCASTSS (CX)(DX*1), Z30
+	VBROADCASTSS (SI)(DI*1), Z30
 	VFMADD231PS  Z24, Z30, Z6
 	VFMADD231PS  Z25, Z30, Z7
 	VFMADD231PS  Z26, Z30, Z8
 	VFMADD231PS  Z27, Z30, Z9
 	VFMADD231PS  Z28, Z30, Z10
 	VFMADD231PS  Z29, Z30, Z11
-	VBROADCASTSS (CX)(DX*2), Z30
+	VBROADCASTSS (SI)(DI*2), Z30
 	VFMADD231PS  Z24, Z30, Z12
 	VFMADD231PS  Z25, Z30, Z13
 	VFMADD231PS  Z26, Z30, Z14
@@ -1177,91 +2118,257 @@ step:
 	VFMADD231PS  Z27, Z30, Z21
 	VFMADD231PS  Z28, Z30, Z22
 	VFMADD231PS  Z29, Z30, Z23
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	VMOVUPS      Z4, 256(AX)
-	VMOVUPS      Z5, 320(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	VMOVUPS      Z9, 192(AX)
-	VMOVUPS      Z10, 256(AX)
-	VMOVUPS      Z11, 320(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	VMOVUPS      Z16, 256(AX)
-	VMOVUPS      Z17, 320(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z18, (AX)
-	VMOVUPS      Z19, 64(AX)
-	VMOVUPS      Z20, 128(AX)
-	VMOVUPS      Z21, 192(AX)
-	VMOVUPS      Z22, 256(AX)
-	VMOVUPS      Z23, 320(AX)
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, 128(CX)
+	VMOVUPS      Z9, 192(CX)
+	VMOVUPS      Z10, 256(CX)
+	VMOVUPS      Z11, 320(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	VMOVUPS      Z16, 256(CX)
+	VMOVUPS      Z17, 320(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z18, (CX)
+	VMOVUPS      Z19, 64(CX)
+	VMOVUPS      Z20, 128(CX)
+	VMOVUPS      Z21, 192(CX)
+	VMOVUPS      Z22, 256(CX)
+	VMOVUPS      Z23, 320(CX)
+	VZEROUPPER
+	RET
+
+// func fixed4x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed4x6AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z23, Z23, Z23
+	VMOVAPS Z23, Z0
+	VMOVAPS Z23, Z1
+	VMOVAPS Z23, Z2
+	VMOVAPS Z23, Z3
+	VMOVAPS Z23, Z4
+	VMOVAPS Z23, Z5
+	VMOVAPS Z23, Z6
+	VMOVAPS Z23, Z7
+	VMOVAPS Z23, Z8
+	VMOVAPS Z23, Z9
+	VMOVAPS Z23, Z10
+	VMOVAPS Z23, Z11
+	VMOVAPS Z23, Z12
+	VMOVAPS Z23, Z13
+	VMOVAPS Z23, Z14
+	VMOVAPS Z23, Z15
+	VMOVAPS Z23, Z16
+	VMOVAPS Z23, Z17
+	VMOVAPS Z23, Z18
+	VMOVAPS Z23, Z19
+	VMOVAPS Z23, Z20
+	VMOVAPS Z23, Z21
+	VMOVAPS Z23, Z22
+	VMOVAPS Z23, Z23
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
+
+step:
+	VMOVUPS      (SI), Z24
+	VMOVUPS      64(SI), Z25
+	VMOVUPS      128(SI), Z26
+	VMOVUPS      192(SI), Z27
+	VMOVUPS      256(SI), Z28
+	VMOVUPS      320(SI), Z29
+	VBROADCASTSS (DX), Z30
+	VPDPWSSD     Z24, Z30, Z0
+	VPDPWSSD     Z25, Z30, Z1
+	VPDPWSSD     Z26, Z30, Z2
+	VPDPWSSD     Z27, Z30, Z3
+	VPDPWSSD     Z28, Z30, Z4
+	VPDPWSSD     Z29, Z30, Z5
+	VBROADCASTSS (DX)(BX*1), Z30
+	VPDPWSSD     Z24, Z30, Z6
+	VPDPWSSD     Z25, Z30, Z7
+	VPDPWSSD     Z26, Z30, Z8
+	VPDPWSSD     Z27, Z30, Z9
+	VPDPWSSD     Z28, Z30, Z10
+	VPDPWSSD     Z29, Z30, Z11
+	VBROADCASTSS (DX)(BX*2), Z30
+	VPDPWSSD     Z24, Z30, Z12
+	VPDPWSSD     Z25, Z30, Z13
+	VPDPWSSD     Z26, Z30, Z14
+	VPDPWSSD     Z27, Z30, Z15
+	VPDPWSSD     Z28, Z30, Z16
+	VPDPWSSD     Z29, Z30, Z17
+	VBROADCASTSS (DI), Z30
+	VPDPWSSD     Z24, Z30, Z18
+	VPDPWSSD     Z25, Z30, Z19
+	VPDPWSSD     Z26, Z30, Z20
+	VPDPWSSD     Z27, Z30, Z21
+	VPDPWSSD     Z28, Z30, Z22
+	VPDPWSSD     Z29, Z30, Z23
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z24
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z25
+	VMULPS       Z24, Z25, Z25
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z25, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z25, Z1
+	VMOVUPS      Z1, 64(BX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(DX), Z25, Z2
+	VMOVUPS      Z2, 128(BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(DX), Z25, Z3
+	VMOVUPS      Z3, 192(BX)
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  256(DX), Z25, Z4
+	VMOVUPS      Z4, 256(BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  320(DX), Z25, Z5
+	VMOVUPS      Z5, 320(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  (DX), Z0, Z6
+	VMOVUPS      Z6, (BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  64(DX), Z0, Z7
+	VMOVUPS      Z7, 64(BX)
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  128(DX), Z0, Z8
+	VMOVUPS      Z8, 128(BX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  192(DX), Z0, Z9
+	VMOVUPS      Z9, 192(BX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  256(DX), Z0, Z10
+	VMOVUPS      Z10, 256(BX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  320(DX), Z0, Z11
+	VMOVUPS      Z11, 320(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z12, Z12
+	VFMADD213PS  (DX), Z0, Z12
+	VMOVUPS      Z12, (BX)
+	VCVTDQ2PS    Z13, Z13
+	VFMADD213PS  64(DX), Z0, Z13
+	VMOVUPS      Z13, 64(BX)
+	VCVTDQ2PS    Z14, Z14
+	VFMADD213PS  128(DX), Z0, Z14
+	VMOVUPS      Z14, 128(BX)
+	VCVTDQ2PS    Z15, Z15
+	VFMADD213PS  192(DX), Z0, Z15
+	VMOVUPS      Z15, 192(BX)
+	VCVTDQ2PS    Z16, Z16
+	VFMADD213PS  256(DX), Z0, Z16
+	VMOVUPS      Z16, 256(BX)
+	VCVTDQ2PS    Z17, Z17
+	VFMADD213PS  320(DX), Z0, Z17
+	VMOVUPS      Z17, 320(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Z0
+	VMULPS       Z24, Z0, Z0
+	VCVTDQ2PS    Z18, Z18
+	VFMADD213PS  (DX), Z0, Z18
+	VMOVUPS      Z18, (BX)
+	VCVTDQ2PS    Z19, Z19
+	VFMADD213PS  64(DX), Z0, Z19
+	VMOVUPS      Z19, 64(BX)
+	VCVTDQ2PS    Z20, Z20
+	VFMADD213PS  128(DX), Z0, Z20
+	VMOVUPS      Z20, 128(BX)
+	VCVTDQ2PS    Z21, Z21
+	VFMADD213PS  192(DX), Z0, Z21
+	VMOVUPS      Z21, 192(BX)
+	VCVTDQ2PS    Z22, Z22
+	VFMADD213PS  256(DX), Z0, Z22
+	VMOVUPS      Z22, 256(BX)
+	VCVTDQ2PS    Z23, Z23
+	VFMADD213PS  320(DX), Z0, Z23
+	VMOVUPS      Z23, 320(BX)
 	VZEROUPPER
 	RET
 
 // func tile4x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile4x4AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	VMOVUPS 128(R9), Z10
-	VMOVUPS 192(R9), Z11
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z4
+	VMOVUPS 64(CX), Z5
+	VMOVUPS 128(CX), Z6
+	VMOVUPS 192(CX), Z7
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z8
+	VMOVUPS 64(CX), Z9
+	VMOVUPS 128(CX), Z10
+	VMOVUPS 192(CX), Z11
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z12
+	VMOVUPS 64(CX), Z13
+	VMOVUPS 128(CX), Z14
+	VMOVUPS 192(CX), Z15
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
 
 step:
-	VMOVUPS      (SI), Z16
-	VMOVUPS      64(SI), Z17
-	VMOVUPS      128(SI), Z18
-	VMOVUPS      192(SI), Z19
-	VBROADCASTSS (CX), Z20
+	VMOVUPS      (R8), Z16
+	VMOVUPS      64(R8), Z17
+	VMOVUPS      128(R8), Z18
+	VMOVUPS      192(R8), Z19
+	VBROADCASTSS (SI), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
 	VFMADD231PS  Z18, Z20, Z2
 	VFMADD231PS  Z19, Z20, Z3
-	VBROADCASTSS (CX)(DX*1), Z20
+	VBROADCASTSS (SI)(DI*1), Z20
 	VFMADD231PS  Z16, Z20, Z4
 	VFMADD231PS  Z17, Z20, Z5
 	VFMADD231PS  Z18, Z20, Z6
 	VFMADD231PS  Z19, Z20, Z7
-	VBROADCASTSS (CX)(DX*2), Z20
+	VBROADCASTSS (SI)(DI*2), Z20
 	VFMADD231PS  Z16, Z20, Z8
 	VFMADD231PS  Z17, Z20, Z9
 	VFMADD231PS  Z18, Z20, Z10
@@ -1271,105 +2378,823 @@ step:
 	VFMADD231PS  Z17, Z20, Z13
 	VFMADD231PS  Z18, Z20, Z14
 	VFMADD231PS  Z19, Z20, Z15
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	VZEROUPPER
+	RET
+
+// func fixed4x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed4x4AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z15, Z15, Z15
+	VMOVAPS Z15, Z0
+	VMOVAPS Z15, Z1
+	VMOVAPS Z15, Z2
+	VMOVAPS Z15, Z3
+	VMOVAPS Z15, Z4
+	VMOVAPS Z15, Z5
+	VMOVAPS Z15, Z6
+	VMOVAPS Z15, Z7
+	VMOVAPS Z15, Z8
+	VMOVAPS Z15, Z9
+	VMOVAPS Z15, Z10
+	VMOVAPS Z15, Z11
+	VMOVAPS Z15, Z12
+	VMOVAPS Z15, Z13
+	VMOVAPS Z15, Z14
+	VMOVAPS Z15, Z15
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
+
+step:
+	VMOVUPS      (SI), Z16
+	VMOVUPS      64(SI), Z17
+	VMOVUPS      128(SI), Z18
+	VMOVUPS      192(SI), Z19
+	VBROADCASTSS (DX), Z20
+	VPDPWSSD     Z16, Z20, Z0
+	VPDPWSSD     Z17, Z20, Z1
+	VPDPWSSD     Z18, Z20, Z2
+	VPDPWSSD     Z19, Z20, Z3
+	VBROADCASTSS (DX)(BX*1), Z20
+	VPDPWSSD     Z16, Z20, Z4
+	VPDPWSSD     Z17, Z20, Z5
+	VPDPWSSD     Z18, Z20, Z6
+	VPDPWSSD     Z19, Z20, Z7
+	VBROADCASTSS (DX)(BX*2), Z20
+	VPDPWSSD     Z16, Z20, Z8
+	VPDPWSSD     Z17, Z20, Z9
+	VPDPWSSD     Z18, Z20, Z10
+	VPDPWSSD     Z19, Z20, Z11
+	VBROADCASTSS (DI), Z20
+	VPDPWSSD     Z16, Z20, Z12
+	VPDPWSSD     Z17, Z20, Z13
+	VPDPWSSD     Z18, Z20, Z14
+	VPDPWSSD     Z19, Z20, Z15
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z16
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z17
+	VMULPS       Z16, Z17, Z17
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z17, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z17, Z1
+	VMOVUPS      Z1, 64(BX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(DX), Z17, Z2
+	VMOVUPS      Z2, 128(BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(DX), Z17, Z3
+	VMOVUPS      Z3, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z16, Z0, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VMOVUPS      Z4, (BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  64(DX), Z0, Z5
+	VMOVUPS      Z5, 64(BX)
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  128(DX), Z0, Z6
+	VMOVUPS      Z6, 128(BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  192(DX), Z0, Z7
+	VMOVUPS      Z7, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z16, Z0, Z0
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  (DX), Z0, Z8
+	VMOVUPS      Z8, (BX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  64(DX), Z0, Z9
+	VMOVUPS      Z9, 64(BX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  128(DX), Z0, Z10
+	VMOVUPS      Z10, 128(BX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  192(DX), Z0, Z11
+	VMOVUPS      Z11, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Z0
+	VMULPS       Z16, Z0, Z0
+	VCVTDQ2PS    Z12, Z12
+	VFMADD213PS  (DX), Z0, Z12
+	VMOVUPS      Z12, (BX)
+	VCVTDQ2PS    Z13, Z13
+	VFMADD213PS  64(DX), Z0, Z13
+	VMOVUPS      Z13, 64(BX)
+	VCVTDQ2PS    Z14, Z14
+	VFMADD213PS  128(DX), Z0, Z14
+	VMOVUPS      Z14, 128(BX)
+	VCVTDQ2PS    Z15, Z15
+	VFMADD213PS  192(DX), Z0, Z15
+	VMOVUPS      Z15, 192(BX)
 	VZEROUPPER
 	RET
 
 // func tile4x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile4x1AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z2
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z3
-	LEAQ    (CX)(DX*2), R9
-	ADDQ    DX, R9
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z1
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z2
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z3
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+	LEAQ    (SI)(DI*2), R9
+	ADDQ    DI, R9
 
 step:
-	VMOVUPS      (SI), Z4
-	VBROADCASTSS (CX), Z5
+	VMOVUPS      (R8), Z4
+	VBROADCASTSS (SI), Z5
 	VFMADD231PS  Z4, Z5, Z0
-	VBROADCASTSS (CX)(DX*1), Z5
+	VBROADCASTSS (SI)(DI*1), Z5
 	VFMADD231PS  Z4, Z5, Z1
-	VBROADCASTSS (CX)(DX*2), Z5
+	VBROADCASTSS (SI)(DI*2), Z5
 	VFMADD231PS  Z4, Z5, Z2
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         BX, CX
-	ADDQ         BX, R9
-	ADDQ         DI, SI
-	DECQ         AX
+	ADDQ         CX, SI
+	ADDQ         CX, R9
+	ADDQ         DX, R8
+	DECQ         BX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Z0, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z1, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z2, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z3, (AX)
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z2, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z3, (CX)
+	VZEROUPPER
+	RET
+
+// func fixed4x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed4x1AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z3, Z3, Z3
+	VMOVAPS Z3, Z0
+	VMOVAPS Z3, Z1
+	VMOVAPS Z3, Z2
+	VMOVAPS Z3, Z3
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+	LEAQ    (DX)(BX*2), DI
+	ADDQ    BX, DI
+
+step:
+	VMOVUPS      (SI), Z4
+	VBROADCASTSS (DX), Z5
+	VPDPWSSD     Z4, Z5, Z0
+	VBROADCASTSS (DX)(BX*1), Z5
+	VPDPWSSD     Z4, Z5, Z1
+	VBROADCASTSS (DX)(BX*2), Z5
+	VPDPWSSD     Z4, Z5, Z2
+	VBROADCASTSS (DI), Z5
+	VPDPWSSD     Z4, Z5, Z3
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, DI
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z4
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z5
+	VMULPS       Z4, Z5, Z5
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z5, Z0
+	VMOVUPS      Z0, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z4, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  (DX), Z0, Z1
+	VMOVUPS      Z1, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z4, Z0, Z0
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  (DX), Z0, Z2
+	VMOVUPS      Z2, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 12(CX), Z0
+	VMULPS       Z4, Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  (DX), Z0, Z3
+	VMOVUPS      Z3, (BX)
+	VZEROUPPER
+	RET
+
+// func tile3x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile3x6AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VMOVUPS 256(CX), Z4
+	VMOVUPS 320(CX), Z5
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z6
+	VMOVUPS 64(CX), Z7
+	VMOVUPS 128(CX), Z8
+	VMOVUPS 192(CX), Z9
+	VMOVUPS 256(CX), Z10
+	VMOVUPS 320(CX), Z11
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z12
+	VMOVUPS 64(CX), Z13
+	VMOVUPS 128(CX), Z14
+	VMOVUPS 192(CX), Z15
+	VMOVUPS 256(CX), Z16
+	VMOVUPS 320(CX), Z17
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Z18
+	VMOVUPS      64(R8), Z19
+	VMOVUPS      128(R8), Z20
+	VMOVUPS      192(R8), Z21
+	VMOVUPS      256(R8), Z22
+	VMOVUPS      320(R8), Z23
+	VBROADCASTSS (SI), Z24
+	VFMADD231PS  Z18, Z24, Z0
+	VFMADD231PS  Z19, Z24, Z1
+	VFMADD231PS  Z20, Z24, Z2
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS (SI)(DI*1), Z24
+	VFMADD231PS  Z18, Z24, Z6
+	VFMADD231PS  Z19, Z24, Z7
+	VFMADD231PS  Z20, Z24, Z8
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (SI)(DI*2), Z24
+	VFMADD231PS  Z18, Z24, Z12
+	VFMADD231PS  Z19, Z24, Z13
+	VFMADD231PS  Z20, Z24, Z14
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, 128(CX)
+	VMOVUPS      Z9, 192(CX)
+	VMOVUPS      Z10, 256(CX)
+	VMOVUPS      Z11, 320(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, 192(CX)
+	VMOVUPS      Z16, 256(CX)
+	VMOVUPS      Z17, 320(CX)
+	VZEROUPPER
+	RET
+
+// func fixed3x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed3x6AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z17, Z17, Z17
+	VMOVAPS Z17, Z0
+	VMOVAPS Z17, Z1
+	VMOVAPS Z17, Z2
+	VMOVAPS Z17, Z3
+	VMOVAPS Z17, Z4
+	VMOVAPS Z17, Z5
+	VMOVAPS Z17, Z6
+	VMOVAPS Z17, Z7
+	VMOVAPS Z17, Z8
+	VMOVAPS Z17, Z9
+	VMOVAPS Z17, Z10
+	VMOVAPS Z17, Z11
+	VMOVAPS Z17, Z12
+	VMOVAPS Z17, Z13
+	VMOVAPS Z17, Z14
+	VMOVAPS Z17, Z15
+	VMOVAPS Z17, Z16
+	VMOVAPS Z17, Z17
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+
+step:
+	VMOVUPS      (SI), Z18
+	VMOVUPS      64(SI), Z19
+	VMOVUPS      128(SI), Z20
+	VMOVUPS      192(SI), Z21
+	VMOVUPS      256(SI), Z22
+	VMOVUPS      320(SI), Z23
+	VBROADCASTSS (DX), Z24
+	VPDPWSSD     Z18, Z24, Z0
+	VPDPWSSD     Z19, Z24, Z1
+	VPDPWSSD     Z20, Z24, Z2
+	VPDPWSSD     Z21, Z24, Z3
+	VPDPWSSD     Z22, Z24, Z4
+	VPDPWSSD     Z23, Z24, Z5
+	VBROADCASTSS (DX)(BX*1), Z24
+	VPDPWSSD     Z18, Z24, Z6
+	VPDPWSSD     Z19, Z24, Z7
+	VPDPWSSD     Z20, Z24, Z8
+	VPDPWSSD     Z21, Z24, Z9
+	VPDPWSSD     Z22, Z24, Z10
+	VPDPWSSD     Z23, Z24, Z11
+	VBROADCASTSS (DX)(BX*2), Z24
+	VPDPWSSD     Z18, Z24, Z12
+	VPDPWSSD     Z19, Z24, Z13
+	VPDPWSSD     Z20, Z24, Z14
+	VPDPWSSD     Z21, Z24, Z15
+	VPDPWSSD     Z22, Z24, Z16
+	VPDPWSSD     Z23, Z24, Z17
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z18
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z19
+	VMULPS       Z18, Z19, Z19
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z19, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z19, Z1
+	VMOVUPS      Z1, 64(BX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(DX), Z19, Z2
+	VMOVUPS      Z2, 128(BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(DX), Z19, Z3
+	VMOVUPS      Z3, 192(BX)
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  256(DX), Z19, Z4
+	VMOVUPS      Z4, 256(BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  320(DX), Z19, Z5
+	VMOVUPS      Z5, 320(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z18, Z0, Z0
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  (DX), Z0, Z6
+	VMOVUPS      Z6, (BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  64(DX), Z0, Z7
+	VMOVUPS      Z7, 64(BX)
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  128(DX), Z0, Z8
+	VMOVUPS      Z8, 128(BX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  192(DX), Z0, Z9
+	VMOVUPS      Z9, 192(BX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  256(DX), Z0, Z10
+	VMOVUPS      Z10, 256(BX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  320(DX), Z0, Z11
+	VMOVUPS      Z11, 320(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z18, Z0, Z0
+	VCVTDQ2PS    Z12, Z12
+	VFMADD213PS  (DX), Z0, Z12
+	VMOVUPS      Z12, (BX)
+	VCVTDQ2PS    Z13, Z13
+	VFMADD213PS  64(DX), Z0, Z13
+	VMOVUPS      Z13, 64(BX)
+	VCVTDQ2PS    Z14, Z14
+	VFMADD213PS  128(DX), Z0, Z14
+	VMOVUPS      Z14, 128(BX)
+	VCVTDQ2PS    Z15, Z15
+	VFMADD213PS  192(DX), Z0, Z15
+	VMOVUPS      Z15, 192(BX)
+	VCVTDQ2PS    Z16, Z16
+	VFMADD213PS  256(DX), Z0, Z16
+	VMOVUPS      Z16, 256(BX)
+	VCVTDQ2PS    Z17, Z17
+	VFMADD213PS  320(DX), Z0, Z17
+	VMOVUPS      Z17, 320(BX)
+	VZEROUPPER
+	RET
+
+// func tile3x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile3x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z4
+	VMOVUPS 64(CX), Z5
+	VMOVUPS 128(CX), Z6
+	VMOVUPS 192(CX), Z7
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z8
+	VMOVUPS 64(CX), Z9
+	VMOVUPS 128(CX), Z10
+	VMOVUPS 192(CX), Z11
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Z12
+	VMOVUPS      64(R8), Z13
+	VMOVUPS      128(R8), Z14
+	VMOVUPS      192(R8), Z15
+	VBROADCASTSS (SI), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (SI)(DI*1), Z16
+	VFMADD231PS  Z12, Z16, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (SI)(DI*2), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, 192(CX)
+	VZEROUPPER
+	RET
+
+// func fixed3x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed3x4AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z11, Z11, Z11
+	VMOVAPS Z11, Z0
+	VMOVAPS Z11, Z1
+	VMOVAPS Z11, Z2
+	VMOVAPS Z11, Z3
+	VMOVAPS Z11, Z4
+	VMOVAPS Z11, Z5
+	VMOVAPS Z11, Z6
+	VMOVAPS Z11, Z7
+	VMOVAPS Z11, Z8
+	VMOVAPS Z11, Z9
+	VMOVAPS Z11, Z10
+	VMOVAPS Z11, Z11
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+
+step:
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z13
+	VMOVUPS      128(SI), Z14
+	VMOVUPS      192(SI), Z15
+	VBROADCASTSS (DX), Z16
+	VPDPWSSD     Z12, Z16, Z0
+	VPDPWSSD     Z13, Z16, Z1
+	VPDPWSSD     Z14, Z16, Z2
+	VPDPWSSD     Z15, Z16, Z3
+	VBROADCASTSS (DX)(BX*1), Z16
+	VPDPWSSD     Z12, Z16, Z4
+	VPDPWSSD     Z13, Z16, Z5
+	VPDPWSSD     Z14, Z16, Z6
+	VPDPWSSD     Z15, Z16, Z7
+	VBROADCASTSS (DX)(BX*2), Z16
+	VPDPWSSD     Z12, Z16, Z8
+	VPDPWSSD     Z13, Z16, Z9
+	VPDPWSSD     Z14, Z16, Z10
+	VPDPWSSD     Z15, Z16, Z11
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z12
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z13
+	VMULPS       Z12, Z13, Z13
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z13, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z13, Z1
+	VMOVUPS      Z1, 64(BX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(DX), Z13, Z2
+	VMOVUPS      Z2, 128(BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(DX), Z13, Z3
+	VMOVUPS      Z3, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VMOVUPS      Z4, (BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  64(DX), Z0, Z5
+	VMOVUPS      Z5, 64(BX)
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  128(DX), Z0, Z6
+	VMOVUPS      Z6, 128(BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  192(DX), Z0, Z7
+	VMOVUPS      Z7, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  (DX), Z0, Z8
+	VMOVUPS      Z8, (BX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  64(DX), Z0, Z9
+	VMOVUPS      Z9, 64(BX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  128(DX), Z0, Z10
+	VMOVUPS      Z10, 128(BX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  192(DX), Z0, Z11
+	VMOVUPS      Z11, 192(BX)
+	VZEROUPPER
+	RET
+
+// func tile3x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile3x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z1
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z2
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Z3
+	VBROADCASTSS (SI), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (SI)(DI*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (SI)(DI*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z1, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z2, (CX)
+	VZEROUPPER
+	RET
+
+// func fixed3x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed3x1AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z2, Z2, Z2
+	VMOVAPS Z2, Z0
+	VMOVAPS Z2, Z1
+	VMOVAPS Z2, Z2
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+
+step:
+	VMOVUPS      (SI), Z3
+	VBROADCASTSS (DX), Z4
+	VPDPWSSD     Z3, Z4, Z0
+	VBROADCASTSS (DX)(BX*1), Z4
+	VPDPWSSD     Z3, Z4, Z1
+	VBROADCASTSS (DX)(BX*2), Z4
+	VPDPWSSD     Z3, Z4, Z2
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z3
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z4
+	VMULPS       Z3, Z4, Z4
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z4, Z0
+	VMOVUPS      Z0, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z3, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  (DX), Z0, Z1
+	VMOVUPS      Z1, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 8(CX), Z0
+	VMULPS       Z3, Z0, Z0
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  (DX), Z0, Z2
+	VMOVUPS      Z2, (BX)
 	VZEROUPPER
 	RET
 
 // func tile2x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile2x6AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	VMOVUPS 256(R9), Z4
-	VMOVUPS 320(R9), Z5
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	VMOVUPS 128(R9), Z8
-	VMOVUPS 192(R9), Z9
-	VMOVUPS 256(R9), Z10
-	VMOVUPS 320(R9), Z11
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VMOVUPS 256(CX), Z4
+	VMOVUPS 320(CX), Z5
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z6
+	VMOVUPS 64(CX), Z7
+	VMOVUPS 128(CX), Z8
+	VMOVUPS 192(CX), Z9
+	VMOVUPS 256(CX), Z10
+	VMOVUPS 320(CX), Z11
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Z12
+	VMOVUPS      64(R8), Z13
+	VMOVUPS      128(R8), Z14
+	VMOVUPS      192(R8), Z15
+	VMOVUPS      256(R8), Z16
+	VMOVUPS      320(R8), Z17
+	VBROADCASTSS (SI), Z18
+	VFMADD231PS  Z12, Z18, Z0
+	VFMADD231PS  Z13, Z18, Z1
+	VFMADD231PS  Z14, Z18, Z2
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (SI)(DI*1), Z18
+	VFMADD231PS  Z12, Z18, Z6
+	VFMADD231PS  Z13, Z18, Z7
+	VFMADD231PS  Z14, Z18, Z8
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	VMOVUPS      Z4, 256(CX)
+	VMOVUPS      Z5, 320(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, 128(CX)
+	VMOVUPS      Z9, 192(CX)
+	VMOVUPS      Z10, 256(CX)
+	VMOVUPS      Z11, 320(CX)
+	VZEROUPPER
+	RET
+
+// func fixed2x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed2x6AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z11, Z11, Z11
+	VMOVAPS Z11, Z0
+	VMOVAPS Z11, Z1
+	VMOVAPS Z11, Z2
+	VMOVAPS Z11, Z3
+	VMOVAPS Z11, Z4
+	VMOVAPS Z11, Z5
+	VMOVAPS Z11, Z6
+	VMOVAPS Z11, Z7
+	VMOVAPS Z11, Z8
+	VMOVAPS Z11, Z9
+	VMOVAPS Z11, Z10
+	VMOVAPS Z11, Z11
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
 
 step:
 	VMOVUPS      (SI), Z12
@@ -1378,23 +3203,319 @@ step:
 	VMOVUPS      192(SI), Z15
 	VMOVUPS      256(SI), Z16
 	VMOVUPS      320(SI), Z17
-	VBROADCASTSS (CX), Z18
-	VFMADD231PS  Z12, Z18, Z0
-	VFMADD231PS  Z13, Z18, Z1
-	VFMADD231PS  Z14, Z18, Z2
-	VFMADD231PS  Z15, Z18, Z3
-	VFMADD231PS  Z16, Z18, Z4
-	VFMADD231PS  Z17, Z18, Z5
-	VBROADCASTSS (CX)(DX*1), Z18
-	VFMADD231PS  Z12, Z18, Z6
-	VFMADD231PS  Z13, Z18, Z7
-	VFMADD231PS  Z14, Z18, Z8
-	VFMADD231PS  Z15, Z18, Z9
-	VFMADD231PS  Z16, Z18, Z10
-	VFMADD231PS  Z17, Z18, Z11
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	DECQ         AX
+	VBROADCASTSS (DX), Z18
+	VPDPWSSD     Z12, Z18, Z0
+	VPDPWSSD     Z13, Z18, Z1
+	VPDPWSSD     Z14, Z18, Z2
+	VPDPWSSD     Z15, Z18, Z3
+	VPDPWSSD     Z16, Z18, Z4
+	VPDPWSSD     Z17, Z18, Z5
+	VBROADCASTSS (DX)(BX*1), Z18
+	VPDPWSSD     Z12, Z18, Z6
+	VPDPWSSD     Z13, Z18, Z7
+	VPDPWSSD     Z14, Z18, Z8
+	VPDPWSSD     Z15, Z18, Z9
+	VPDPWSSD     Z16, Z18, Z10
+	VPDPWSSD     Z17, Z18, Z11
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z12
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z13
+	VMULPS       Z12, Z13, Z13
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z13, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z13, Z1
+	VMOVUPS      Z1, 64(BX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(DX), Z13, Z2
+	VMOVUPS      Z2, 128(BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(DX), Z13, Z3
+	VMOVUPS      Z3, 192(BX)
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  256(DX), Z13, Z4
+	VMOVUPS      Z4, 256(BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  320(DX), Z13, Z5
+	VMOVUPS      Z5, 320(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  (DX), Z0, Z6
+	VMOVUPS      Z6, (BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  64(DX), Z0, Z7
+	VMOVUPS      Z7, 64(BX)
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  128(DX), Z0, Z8
+	VMOVUPS      Z8, 128(BX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  192(DX), Z0, Z9
+	VMOVUPS      Z9, 192(BX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  256(DX), Z0, Z10
+	VMOVUPS      Z10, 256(BX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  320(DX), Z0, Z11
+	VMOVUPS      Z11, 320(BX)
+	VZEROUPPER
+	RET
+
+// func tile2x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile2x4AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z4
+	VMOVUPS 64(CX), Z5
+	VMOVUPS 128(CX), Z6
+	VMOVUPS 192(CX), Z7
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VMOVUPS      128(R8), Z10
+	VMOVUPS      192(R8), Z11
+	VBROADCASTSS (SI), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (SI)(DI*1), Z12
+	VFMADD231PS  Z8, Z12, Z4
+	VFMADD231PS  Z9, Z12, Z5
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, 192(CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, 192(CX)
+	VZEROUPPER
+	RET
+
+// func fixed2x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed2x4AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z7, Z7, Z7
+	VMOVAPS Z7, Z0
+	VMOVAPS Z7, Z1
+	VMOVAPS Z7, Z2
+	VMOVAPS Z7, Z3
+	VMOVAPS Z7, Z4
+	VMOVAPS Z7, Z5
+	VMOVAPS Z7, Z6
+	VMOVAPS Z7, Z7
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+
+step:
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      128(SI), Z10
+	VMOVUPS      192(SI), Z11
+	VBROADCASTSS (DX), Z12
+	VPDPWSSD     Z8, Z12, Z0
+	VPDPWSSD     Z9, Z12, Z1
+	VPDPWSSD     Z10, Z12, Z2
+	VPDPWSSD     Z11, Z12, Z3
+	VBROADCASTSS (DX)(BX*1), Z12
+	VPDPWSSD     Z8, Z12, Z4
+	VPDPWSSD     Z9, Z12, Z5
+	VPDPWSSD     Z10, Z12, Z6
+	VPDPWSSD     Z11, Z12, Z7
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z8
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z9
+	VMULPS       Z8, Z9, Z9
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z9, Z0
+	VMOVUPS      Z0, (BX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(DX), Z9, Z1
+	VMOVUPS      Z1, 64(BX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(DX), Z9, Z2
+	VMOVUPS      Z2, 128(BX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(DX), Z9, Z3
+	VMOVUPS      Z3, 192(BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z8, Z0, Z0
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VMOVUPS      Z4, (BX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  64(DX), Z0, Z5
+	VMOVUPS      Z5, 64(BX)
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  128(DX), Z0, Z6
+	VMOVUPS      Z6, 128(BX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  192(DX), Z0, Z7
+	VMOVUPS      Z7, 192(BX)
+	VZEROUPPER
+	RET
+
+// func tile2x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile2x1AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), CX
+	VMOVUPS (CX), Z0
+	ADDQ    AX, CX
+	VMOVUPS (CX), Z1
+	MOVQ    aStep+24(FP), CX
+	MOVQ    bRow+40(FP), DX
+	MOVQ    k+0(FP), BX
+	MOVQ    a+8(FP), SI
+	MOVQ    aRow+16(FP), DI
+	MOVQ    b+32(FP), R8
+
+step:
+	VMOVUPS      (R8), Z2
+	VBROADCASTSS (SI), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (SI)(DI*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         CX, SI
+	ADDQ         DX, R8
+	DECQ         BX
+	JNZ          step
+	MOVQ         c+48(FP), CX
+	VMOVUPS      Z0, (CX)
+	ADDQ         AX, CX
+	VMOVUPS      Z1, (CX)
+	VZEROUPPER
+	RET
+
+// func fixed2x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed2x1AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z1, Z1, Z1
+	VMOVAPS Z1, Z0
+	VMOVAPS Z1, Z1
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), SI
+
+step:
+	VMOVUPS      (SI), Z2
+	VBROADCASTSS (DX), Z3
+	VPDPWSSD     Z2, Z3, Z0
+	VBROADCASTSS (DX)(BX*1), Z3
+	VPDPWSSD     Z2, Z3, Z1
+	ADDQ         $0x04, DX
+	ADDQ         AX, SI
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), CX
+	VBROADCASTSS unit+56(FP), Z2
+	MOVQ         bias+64(FP), DX
+	MOVQ         c+40(FP), BX
+	VBROADCASTSS (CX), Z3
+	VMULPS       Z2, Z3, Z3
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (DX), Z3, Z0
+	VMOVUPS      Z0, (BX)
+	ADDQ         AX, BX
+	VBROADCASTSS 4(CX), Z0
+	VMULPS       Z2, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  (DX), Z0, Z1
+	VMOVUPS      Z1, (BX)
+	VZEROUPPER
+	RET
+
+// func tile1x16AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile1x16AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	VMOVUPS 512(AX), Z8
+	VMOVUPS 576(AX), Z9
+	VMOVUPS 640(AX), Z10
+	VMOVUPS 704(AX), Z11
+	VMOVUPS 768(AX), Z12
+	VMOVUPS 832(AX), Z13
+	VMOVUPS 896(AX), Z14
+	VMOVUPS 960(AX), Z15
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
+
+step:
+	VBROADCASTSS (BX), Z16
+	VFMADD231PS  (SI), Z16, Z0
+	VFMADD231PS  64(SI), Z16, Z1
+	VFMADD231PS  128(SI), Z16, Z2
+	VFMADD231PS  192(SI), Z16, Z3
+	VFMADD231PS  256(SI), Z16, Z4
+	VFMADD231PS  320(SI), Z16, Z5
+	VFMADD231PS  384(SI), Z16, Z6
+	VFMADD231PS  448(SI), Z16, Z7
+	VFMADD231PS  512(SI), Z16, Z8
+	VFMADD231PS  576(SI), Z16, Z9
+	VFMADD231PS  640(SI), Z16, Z10
+	VFMADD231PS  704(SI), Z16, Z11
+	VFMADD231PS  768(SI), Z16, Z12
+	VFMADD231PS  832(SI), Z16, Z13
+	VFMADD231PS  896(SI), Z16, Z14
+	VFMADD231PS  960(SI), Z16, Z15
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Z0, (AX)
@@ -1403,134 +3524,300 @@ step:
 	VMOVUPS      Z3, 192(AX)
 	VMOVUPS      Z4, 256(AX)
 	VMOVUPS      Z5, 320(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS      Z8, 128(AX)
-	VMOVUPS      Z9, 192(AX)
-	VMOVUPS      Z10, 256(AX)
-	VMOVUPS      Z11, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	VMOVUPS      Z8, 512(AX)
+	VMOVUPS      Z9, 576(AX)
+	VMOVUPS      Z10, 640(AX)
+	VMOVUPS      Z11, 704(AX)
+	VMOVUPS      Z12, 768(AX)
+	VMOVUPS      Z13, 832(AX)
+	VMOVUPS      Z14, 896(AX)
+	VMOVUPS      Z15, 960(AX)
 	VZEROUPPER
 	RET
 
-// func tile2x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
-// Requires: AVX, AVX512F
-TEXT ·tile2x4AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
+// func fixed1x16AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed1x16AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z15, Z15, Z15
+	VMOVAPS Z15, Z0
+	VMOVAPS Z15, Z1
+	VMOVAPS Z15, Z2
+	VMOVAPS Z15, Z3
+	VMOVAPS Z15, Z4
+	VMOVAPS Z15, Z5
+	VMOVAPS Z15, Z6
+	VMOVAPS Z15, Z7
+	VMOVAPS Z15, Z8
+	VMOVAPS Z15, Z9
+	VMOVAPS Z15, Z10
+	VMOVAPS Z15, Z11
+	VMOVAPS Z15, Z12
+	VMOVAPS Z15, Z13
+	VMOVAPS Z15, Z14
+	VMOVAPS Z15, Z15
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
 
 step:
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS      192(SI), Z11
-	VBROADCASTSS (CX), Z12
-	VFMADD231PS  Z8, Z12, Z0
-	VFMADD231PS  Z9, Z12, Z1
-	VFMADD231PS  Z10, Z12, Z2
-	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS (CX)(DX*1), Z12
-	VFMADD231PS  Z8, Z12, Z4
-	VFMADD231PS  Z9, Z12, Z5
-	VFMADD231PS  Z10, Z12, Z6
-	VFMADD231PS  Z11, Z12, Z7
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	DECQ         AX
+	VBROADCASTSS (DX), Z16
+	VPDPWSSD     (BX), Z16, Z0
+	VPDPWSSD     64(BX), Z16, Z1
+	VPDPWSSD     128(BX), Z16, Z2
+	VPDPWSSD     192(BX), Z16, Z3
+	VPDPWSSD     256(BX), Z16, Z4
+	VPDPWSSD     320(BX), Z16, Z5
+	VPDPWSSD     384(BX), Z16, Z6
+	VPDPWSSD     448(BX), Z16, Z7
+	VPDPWSSD     512(BX), Z16, Z8
+	VPDPWSSD     576(BX), Z16, Z9
+	VPDPWSSD     640(BX), Z16, Z10
+	VPDPWSSD     704(BX), Z16, Z11
+	VPDPWSSD     768(BX), Z16, Z12
+	VPDPWSSD     832(BX), Z16, Z13
+	VPDPWSSD     896(BX), Z16, Z14
+	VPDPWSSD     960(BX), Z16, Z15
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Z16
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Z17
+	VMULPS       Z16, Z17, Z17
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (CX), Z17, Z0
+	VMOVUPS      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(CX), Z17, Z1
+	VMOVUPS      Z1, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(CX), Z17, Z2
+	VMOVUPS      Z2, 128(DX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(CX), Z17, Z3
+	VMOVUPS      Z3, 192(DX)
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  256(CX), Z17, Z4
+	VMOVUPS      Z4, 256(DX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  320(CX), Z17, Z5
+	VMOVUPS      Z5, 320(DX)
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  384(CX), Z17, Z6
+	VMOVUPS      Z6, 384(DX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  448(CX), Z17, Z7
+	VMOVUPS      Z7, 448(DX)
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  512(CX), Z17, Z8
+	VMOVUPS      Z8, 512(DX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  576(CX), Z17, Z9
+	VMOVUPS      Z9, 576(DX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  640(CX), Z17, Z10
+	VMOVUPS      Z10, 640(DX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  704(CX), Z17, Z11
+	VMOVUPS      Z11, 704(DX)
+	VCVTDQ2PS    Z12, Z12
+	VFMADD213PS  768(CX), Z17, Z12
+	VMOVUPS      Z12, 768(DX)
+	VCVTDQ2PS    Z13, Z13
+	VFMADD213PS  832(CX), Z17, Z13
+	VMOVUPS      Z13, 832(DX)
+	VCVTDQ2PS    Z14, Z14
+	VFMADD213PS  896(CX), Z17, Z14
+	VMOVUPS      Z14, 896(DX)
+	VCVTDQ2PS    Z15, Z15
+	VFMADD213PS  960(CX), Z17, Z15
+	VMOVUPS      Z15, 960(DX)
+	VZEROUPPER
+	RET
+
+// func tile1x12AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
+// Requires: AVX, AVX512F
+TEXT ·tile1x12AVX512(SB), NOSPLIT, $0-64
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	VMOVUPS 512(AX), Z8
+	VMOVUPS 576(AX), Z9
+	VMOVUPS 640(AX), Z10
+	VMOVUPS 704(AX), Z11
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
+
+step:
+	VBROADCASTSS (BX), Z12
+	VFMADD231PS  (SI), Z12, Z0
+	VFMADD231PS  64(SI), Z12, Z1
+	VFMADD231PS  128(SI), Z12, Z2
+	VFMADD231PS  192(SI), Z12, Z3
+	VFMADD231PS  256(SI), Z12, Z4
+	VFMADD231PS  320(SI), Z12, Z5
+	VFMADD231PS  384(SI), Z12, Z6
+	VFMADD231PS  448(SI), Z12, Z7
+	VFMADD231PS  512(SI), Z12, Z8
+	VFMADD231PS  576(SI), Z12, Z9
+	VFMADD231PS  640(SI), Z12, Z10
+	VFMADD231PS  704(SI), Z12, Z11
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
+	VMOVUPS      Z4, 256(AX)
+	VMOVUPS      Z5, 320(AX)
+	VMOVUPS      Z6, 384(AX)
+	VMOVUPS      Z7, 448(AX)
+	VMOVUPS      Z8, 512(AX)
+	VMOVUPS      Z9, 576(AX)
+	VMOVUPS      Z10, 640(AX)
+	VMOVUPS      Z11, 704(AX)
 	VZEROUPPER
 	RET
 
-// func tile2x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
-// Requires: AVX, AVX512F
-TEXT ·tile2x1AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), BX
-	MOVQ    b+32(FP), SI
-	MOVQ    bRow+40(FP), DI
-	MOVQ    cRow+56(FP), R8
-	MOVQ    c+48(FP), R9
-	VMOVUPS (R9), Z0
-	ADDQ    R8, R9
-	VMOVUPS (R9), Z1
+// func fixed1x12AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed1x12AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z11, Z11, Z11
+	VMOVAPS Z11, Z0
+	VMOVAPS Z11, Z1
+	VMOVAPS Z11, Z2
+	VMOVAPS Z11, Z3
+	VMOVAPS Z11, Z4
+	VMOVAPS Z11, Z5
+	VMOVAPS Z11, Z6
+	VMOVAPS Z11, Z7
+	VMOVAPS Z11, Z8
+	VMOVAPS Z11, Z9
+	VMOVAPS Z11, Z10
+	VMOVAPS Z11, Z11
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
 
 step:
-	VMOVUPS      (SI), Z2
-	VBROADCASTSS (CX), Z3
-	VFMADD231PS  Z2, Z3, Z0
-	VBROADCASTSS (CX)(DX*1), Z3
-	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	DECQ         AX
+	VBROADCASTSS (DX), Z12
+	VPDPWSSD     (BX), Z12, Z0
+	VPDPWSSD     64(BX), Z12, Z1
+	VPDPWSSD     128(BX), Z12, Z2
+	VPDPWSSD     192(BX), Z12, Z3
+	VPDPWSSD     256(BX), Z12, Z4
+	VPDPWSSD     320(BX), Z12, Z5
+	VPDPWSSD     384(BX), Z12, Z6
+	VPDPWSSD     448(BX), Z12, Z7
+	VPDPWSSD     512(BX), Z12, Z8
+	VPDPWSSD     576(BX), Z12, Z9
+	VPDPWSSD     640(BX), Z12, Z10
+	VPDPWSSD     704(BX), Z12, Z11
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
 	JNZ          step
-	MOVQ         c+48(FP), AX
-	VMOVUPS      Z0, (AX)
-	ADDQ         R8, AX
-	VMOVUPS      Z1, (AX)
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Z12
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Z13
+	VMULPS       Z12, Z13, Z13
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (CX), Z13, Z0
+	VMOVUPS      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(CX), Z13, Z1
+	VMOVUPS      Z1, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(CX), Z13, Z2
+	VMOVUPS      Z2, 128(DX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(CX), Z13, Z3
+	VMOVUPS      Z3, 192(DX)
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  256(CX), Z13, Z4
+	VMOVUPS      Z4, 256(DX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  320(CX), Z13, Z5
+	VMOVUPS      Z5, 320(DX)
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  384(CX), Z13, Z6
+	VMOVUPS      Z6, 384(DX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  448(CX), Z13, Z7
+	VMOVUPS      Z7, 448(DX)
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  512(CX), Z13, Z8
+	VMOVUPS      Z8, 512(DX)
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  576(CX), Z13, Z9
+	VMOVUPS      Z9, 576(DX)
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  640(CX), Z13, Z10
+	VMOVUPS      Z10, 640(DX)
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  704(CX), Z13, Z11
+	VMOVUPS      Z11, 704(DX)
 	VZEROUPPER
 	RET
 
 // func tile1x8AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x8AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), DX
-	MOVQ    b+32(FP), BX
-	MOVQ    bRow+40(FP), SI
-	MOVQ    cRow+56(FP), DI
-	MOVQ    c+48(FP), DI
-	VMOVUPS (DI), Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 256(DI), Z4
-	VMOVUPS 320(DI), Z5
-	VMOVUPS 384(DI), Z6
-	VMOVUPS 448(DI), Z7
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
 
 step:
-	VBROADCASTSS (CX), Z8
-	VFMADD231PS  (BX), Z8, Z0
-	VFMADD231PS  64(BX), Z8, Z1
-	VFMADD231PS  128(BX), Z8, Z2
-	VFMADD231PS  192(BX), Z8, Z3
-	VFMADD231PS  256(BX), Z8, Z4
-	VFMADD231PS  320(BX), Z8, Z5
-	VFMADD231PS  384(BX), Z8, Z6
-	VFMADD231PS  448(BX), Z8, Z7
-	ADDQ         DX, CX
-	ADDQ         SI, BX
-	DECQ         AX
+	VBROADCASTSS (BX), Z8
+	VFMADD231PS  (SI), Z8, Z0
+	VFMADD231PS  64(SI), Z8, Z1
+	VFMADD231PS  128(SI), Z8, Z2
+	VFMADD231PS  192(SI), Z8, Z3
+	VFMADD231PS  256(SI), Z8, Z4
+	VFMADD231PS  320(SI), Z8, Z5
+	VFMADD231PS  384(SI), Z8, Z6
+	VFMADD231PS  448(SI), Z8, Z7
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Z0, (AX)
@@ -1544,35 +3831,100 @@ step:
 	VZEROUPPER
 	RET
 
+// func fixed1x8AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed1x8AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z7, Z7, Z7
+	VMOVAPS Z7, Z0
+	VMOVAPS Z7, Z1
+	VMOVAPS Z7, Z2
+	VMOVAPS Z7, Z3
+	VMOVAPS Z7, Z4
+	VMOVAPS Z7, Z5
+	VMOVAPS Z7, Z6
+	VMOVAPS Z7, Z7
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
+
+step:
+	VBROADCASTSS (DX), Z8
+	VPDPWSSD     (BX), Z8, Z0
+	VPDPWSSD     64(BX), Z8, Z1
+	VPDPWSSD     128(BX), Z8, Z2
+	VPDPWSSD     192(BX), Z8, Z3
+	VPDPWSSD     256(BX), Z8, Z4
+	VPDPWSSD     320(BX), Z8, Z5
+	VPDPWSSD     384(BX), Z8, Z6
+	VPDPWSSD     448(BX), Z8, Z7
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Z8
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Z9
+	VMULPS       Z8, Z9, Z9
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (CX), Z9, Z0
+	VMOVUPS      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(CX), Z9, Z1
+	VMOVUPS      Z1, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(CX), Z9, Z2
+	VMOVUPS      Z2, 128(DX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(CX), Z9, Z3
+	VMOVUPS      Z3, 192(DX)
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  256(CX), Z9, Z4
+	VMOVUPS      Z4, 256(DX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  320(CX), Z9, Z5
+	VMOVUPS      Z5, 320(DX)
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  384(CX), Z9, Z6
+	VMOVUPS      Z6, 384(DX)
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  448(CX), Z9, Z7
+	VMOVUPS      Z7, 448(DX)
+	VZEROUPPER
+	RET
+
 // func tile1x6AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x6AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), DX
-	MOVQ    b+32(FP), BX
-	MOVQ    bRow+40(FP), SI
-	MOVQ    cRow+56(FP), DI
-	MOVQ    c+48(FP), DI
-	VMOVUPS (DI), Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 256(DI), Z4
-	VMOVUPS 320(DI), Z5
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
 
 step:
-	VBROADCASTSS (CX), Z6
-	VFMADD231PS  (BX), Z6, Z0
-	VFMADD231PS  64(BX), Z6, Z1
-	VFMADD231PS  128(BX), Z6, Z2
-	VFMADD231PS  192(BX), Z6, Z3
-	VFMADD231PS  256(BX), Z6, Z4
-	VFMADD231PS  320(BX), Z6, Z5
-	ADDQ         DX, CX
-	ADDQ         SI, BX
-	DECQ         AX
+	VBROADCASTSS (BX), Z6
+	VFMADD231PS  (SI), Z6, Z0
+	VFMADD231PS  64(SI), Z6, Z1
+	VFMADD231PS  128(SI), Z6, Z2
+	VFMADD231PS  192(SI), Z6, Z3
+	VFMADD231PS  256(SI), Z6, Z4
+	VFMADD231PS  320(SI), Z6, Z5
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Z0, (AX)
@@ -1584,31 +3936,86 @@ step:
 	VZEROUPPER
 	RET
 
+// func fixed1x6AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed1x6AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z5, Z5, Z5
+	VMOVAPS Z5, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z5, Z2
+	VMOVAPS Z5, Z3
+	VMOVAPS Z5, Z4
+	VMOVAPS Z5, Z5
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
+
+step:
+	VBROADCASTSS (DX), Z6
+	VPDPWSSD     (BX), Z6, Z0
+	VPDPWSSD     64(BX), Z6, Z1
+	VPDPWSSD     128(BX), Z6, Z2
+	VPDPWSSD     192(BX), Z6, Z3
+	VPDPWSSD     256(BX), Z6, Z4
+	VPDPWSSD     320(BX), Z6, Z5
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Z6
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Z7
+	VMULPS       Z6, Z7, Z7
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (CX), Z7, Z0
+	VMOVUPS      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(CX), Z7, Z1
+	VMOVUPS      Z1, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(CX), Z7, Z2
+	VMOVUPS      Z2, 128(DX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(CX), Z7, Z3
+	VMOVUPS      Z3, 192(DX)
+	VCVTDQ2PS    Z4, Z4
+	VFMADD213PS  256(CX), Z7, Z4
+	VMOVUPS      Z4, 256(DX)
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  320(CX), Z7, Z5
+	VMOVUPS      Z5, 320(DX)
+	VZEROUPPER
+	RET
+
 // func tile1x4AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x4AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), DX
-	MOVQ    b+32(FP), BX
-	MOVQ    bRow+40(FP), SI
-	MOVQ    cRow+56(FP), DI
-	MOVQ    c+48(FP), DI
-	VMOVUPS (DI), Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 192(DI), Z3
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
 
 step:
-	VBROADCASTSS (CX), Z4
-	VFMADD231PS  (BX), Z4, Z0
-	VFMADD231PS  64(BX), Z4, Z1
-	VFMADD231PS  128(BX), Z4, Z2
-	VFMADD231PS  192(BX), Z4, Z3
-	ADDQ         DX, CX
-	ADDQ         SI, BX
-	DECQ         AX
+	VBROADCASTSS (BX), Z4
+	VFMADD231PS  (SI), Z4, Z0
+	VFMADD231PS  64(SI), Z4, Z1
+	VFMADD231PS  128(SI), Z4, Z2
+	VFMADD231PS  192(SI), Z4, Z3
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Z0, (AX)
@@ -1618,86 +4025,103 @@ step:
 	VZEROUPPER
 	RET
 
+// func fixed1x4AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed1x4AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z3, Z3, Z3
+	VMOVAPS Z3, Z0
+	VMOVAPS Z3, Z1
+	VMOVAPS Z3, Z2
+	VMOVAPS Z3, Z3
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
+
+step:
+	VBROADCASTSS (DX), Z4
+	VPDPWSSD     (BX), Z4, Z0
+	VPDPWSSD     64(BX), Z4, Z1
+	VPDPWSSD     128(BX), Z4, Z2
+	VPDPWSSD     192(BX), Z4, Z3
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
+	JNZ          step
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Z4
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Z5
+	VMULPS       Z4, Z5, Z5
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (CX), Z5, Z0
+	VMOVUPS      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VFMADD213PS  64(CX), Z5, Z1
+	VMOVUPS      Z1, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VFMADD213PS  128(CX), Z5, Z2
+	VMOVUPS      Z2, 128(DX)
+	VCVTDQ2PS    Z3, Z3
+	VFMADD213PS  192(CX), Z5, Z3
+	VMOVUPS      Z3, 192(DX)
+	VZEROUPPER
+	RET
+
 // func tile1x1AVX512(k int, a *float32, aRow int, aStep int, b *float32, bRow int, c *float32, cRow int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x1AVX512(SB), NOSPLIT, $0-64
-	MOVQ    k+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    aRow+16(FP), DX
-	MOVQ    aStep+24(FP), DX
-	MOVQ    b+32(FP), BX
-	MOVQ    bRow+40(FP), SI
-	MOVQ    cRow+56(FP), DI
-	MOVQ    c+48(FP), DI
-	VMOVUPS (DI), Z0
+	MOVQ    cRow+56(FP), AX
+	MOVQ    c+48(FP), AX
+	VMOVUPS (AX), Z0
+	MOVQ    aStep+24(FP), AX
+	MOVQ    bRow+40(FP), CX
+	MOVQ    k+0(FP), DX
+	MOVQ    a+8(FP), BX
+	MOVQ    aRow+16(FP), SI
+	MOVQ    b+32(FP), SI
 
 step:
-	VBROADCASTSS (CX), Z1
-	VFMADD231PS  (BX), Z1, Z0
-	ADDQ         DX, CX
-	ADDQ         SI, BX
-	DECQ         AX
+	VBROADCASTSS (BX), Z1
+	VFMADD231PS  (SI), Z1, Z0
+	ADDQ         AX, BX
+	ADDQ         CX, SI
+	DECQ         DX
 	JNZ          step
 	MOVQ         c+48(FP), AX
 	VMOVUPS      Z0, (AX)
 	VZEROUPPER
 	RET
 
-// func packedAVX512(k int, a *float32, b *uint32, bRow int, c *float32)
-// Requires: AVX, AVX512F
-TEXT ·packedAVX512(SB), NOSPLIT, $0-40
-	MOVQ         k+0(FP), AX
-	MOVQ         a+8(FP), CX
-	MOVQ         b+16(FP), DX
-	MOVQ         bRow+24(FP), BX
-	MOVQ         c+32(FP), SI
-	MOVL         $0xffff0000, DI
-	VMOVD        DI, X0
-	VPBROADCASTD X0, Z0
-	VPXORD       Z0, Z0, Z1
-	VPXORD       Z0, Z0, Z2
-	VPXORD       Z0, Z0, Z3
-	VPXORD       Z0, Z0, Z4
-	VPXORD       Z0, Z0, Z5
-	VPXORD       Z0, Z0, Z6
-	VPXORD       Z0, Z0, Z7
-	VPXORD       Z0, Z0, Z8
+// func fixed1x1AVX512(k int, a *int16, aRow int, b *int16, row int, c *float32, units *float32, unit float32, bias *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·fixed1x1AVX512(SB), NOSPLIT, $0-72
+	MOVQ    row+32(FP), AX
+	VXORPS  Z0, Z0, Z0
+	VMOVAPS Z0, Z0
+	MOVQ    k+0(FP), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRow+16(FP), BX
+	MOVQ    b+24(FP), BX
 
 step:
-	VBROADCASTSS (CX), Z9
-	VBROADCASTSS 4(CX), Z10
-	VMOVUPS      (DX), Z12
-	VPANDD       Z12, Z0, Z11
-	VPSLLD       $0x10, Z12, Z12
-	VFMADD231PS  Z11, Z9, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VMOVUPS      64(DX), Z12
-	VPANDD       Z12, Z0, Z11
-	VPSLLD       $0x10, Z12, Z12
-	VFMADD231PS  Z11, Z9, Z3
-	VFMADD231PS  Z12, Z10, Z4
-	VMOVUPS      128(DX), Z12
-	VPANDD       Z12, Z0, Z11
-	VPSLLD       $0x10, Z12, Z12
-	VFMADD231PS  Z11, Z9, Z5
-	VFMADD231PS  Z12, Z10, Z6
-	VMOVUPS      192(DX), Z12
-	VPANDD       Z12, Z0, Z11
-	VPSLLD       $0x10, Z12, Z12
-	VFMADD231PS  Z11, Z9, Z7
-	VFMADD231PS  Z12, Z10, Z8
-	ADDQ         $0x08, CX
-	ADDQ         BX, DX
-	DECQ         AX
+	VBROADCASTSS (DX), Z1
+	VPDPWSSD     (BX), Z1, Z0
+	ADDQ         $0x04, DX
+	ADDQ         AX, BX
+	DECQ         CX
 	JNZ          step
-	VADDPS       Z1, Z2, Z1
-	VMOVUPS      Z1, (SI)
-	VADDPS       Z3, Z4, Z3
-	VMOVUPS      Z3, 64(SI)
-	VADDPS       Z5, Z6, Z5
-	VMOVUPS      Z5, 128(SI)
-	VADDPS       Z7, Z8, Z7
-	VMOVUPS      Z7, 192(SI)
+	MOVQ         units+48(FP), AX
+	VBROADCASTSS unit+56(FP), Z1
+	MOVQ         bias+64(FP), CX
+	MOVQ         c+40(FP), DX
+	VBROADCASTSS (AX), Z2
+	VMULPS       Z1, Z2, Z2
+	VCVTDQ2PS    Z0, Z0
+	VFMADD213PS  (CX), Z2, Z0
+	VMOVUPS      Z0, (DX)
 	VZEROUPPER
 	RET
 
@@ -1760,11 +4184,10 @@ next:
 	RET
 
 // func scaleAVX512(n int, alpha float32, x *float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·scaleAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x+16(FP), AX
-	MOVSS        alpha+8(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS alpha+8(FP), Z0
 	MOVQ         n+0(FP), CX
 	XORQ         DX, DX
 
@@ -1777,13 +4200,29 @@ next:
 	VZEROUPPER
 	RET
 
+// func widenAVX512(n int, x *int8, y *int16)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·widenAVX512(SB), NOSPLIT, $0-24
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ n+0(FP), DX
+	XORQ BX, BX
+
+next:
+	VPMOVSXBW (AX)(BX*2), Z0
+	VMOVUPS   Z0, (CX)(BX*4)
+	ADDQ      $0x10, BX
+	CMPQ      BX, DX
+	JLT       next
+	VZEROUPPER
+	RET
+
 // func axpyAVX512(n int, alpha float32, x *float32, y *float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·axpyAVX512(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
-	MOVSS        alpha+8(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS alpha+8(FP), Z0
 	MOVQ         n+0(FP), DX
 	XORQ         BX, BX
 
@@ -1798,12 +4237,11 @@ next:
 	RET
 
 // func axpyInt8AVX512(n int, alpha float32, x *int8, y *float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·axpyInt8AVX512(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
-	MOVSS        alpha+8(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS alpha+8(FP), Z0
 	MOVQ         n+0(FP), DX
 	XORQ         BX, BX
 
@@ -1818,7 +4256,7 @@ next:
 	VZEROUPPER
 	RET
 
-// func squashAVX512(n int, x *float32, table *[12]float32)
+// func squashAVX512(n int, x *float32, table *[8]float32)
 // Requires: AVX, AVX512F
 TEXT ·squashAVX512(SB), NOSPLIT, $0-24
 	MOVQ         x+8(FP), AX
@@ -1831,30 +4269,22 @@ TEXT ·squashAVX512(SB), NOSPLIT, $0-24
 	VBROADCASTSS 20(CX), Z5
 	VBROADCASTSS 24(CX), Z6
 	VBROADCASTSS 28(CX), Z7
-	VBROADCASTSS 32(CX), Z8
-	VBROADCASTSS 36(CX), Z9
-	VBROADCASTSS 40(CX), Z10
-	VBROADCASTSS 44(CX), Z11
 	MOVQ         n+0(FP), CX
 	XORQ         DX, DX
 
 next:
-	VMOVUPS     (AX)(DX*4), Z12
-	VMAXPS      Z0, Z12, Z12
-	VMINPS      Z1, Z12, Z12
-	VMULPS      Z12, Z12, Z13
-	VMOVUPS     Z3, Z14
-	VFMADD213PS Z4, Z13, Z14
-	VFMADD213PS Z5, Z13, Z14
-	VFMADD213PS Z6, Z13, Z14
-	VMOVUPS     Z7, Z15
-	VFMADD213PS Z8, Z13, Z15
-	VFMADD213PS Z9, Z13, Z15
-	VFMADD213PS Z10, Z13, Z15
-	VFMADD213PS Z11, Z13, Z15
-	VDIVPS      Z15, Z14, Z14
-	VFMADD213PS Z2, Z12, Z14
-	VMOVUPS     Z14, (AX)(DX*4)
+	VMOVUPS     (AX)(DX*4), Z8
+	VMAXPS      Z0, Z8, Z8
+	VMINPS      Z1, Z8, Z8
+	VMULPS      Z8, Z8, Z9
+	VMOVAPS     Z3, Z10
+	VFMADD213PS Z4, Z9, Z10
+	VFMADD213PS Z5, Z9, Z10
+	VADDPS      Z6, Z9, Z11
+	VFMADD213PS Z7, Z9, Z11
+	VDIVPS      Z11, Z10, Z10
+	VFMADD213PS Z2, Z8, Z10
+	VMOVUPS     Z10, (AX)(DX*4)
 	ADDQ        $0x10, DX
 	CMPQ        DX, CX
 	JLT         next
@@ -1887,7 +4317,7 @@ next:
 	VCVTPS2DQ    Z12, Z12
 	VCVTDQ2PS    Z12, Z13
 	VFNMADD231PS Z3, Z13, Z11
-	VMOVUPS      Z4, Z13
+	VMOVAPS      Z4, Z13
 	VFMADD213PS  Z5, Z11, Z13
 	VFMADD213PS  Z6, Z11, Z13
 	VFMADD213PS  Z7, Z11, Z13
@@ -1903,293 +4333,487 @@ next:
 	VZEROUPPER
 	RET
 
-// func gruAVX512(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
+// func gruAVX512(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)
 // Requires: AVX, AVX512F
-TEXT ·gruAVX512(SB), NOSPLIT, $0-56
-	MOVQ h+0(FP), AX
-	MOVQ tables+48(FP), DX
-	SHLQ $0x02, AX
-	LEAQ (AX)(AX*2), CX
-	MOVQ gates+8(FP), CX
-	MOVQ input+16(FP), BX
-	MOVQ product+24(FP), SI
-	MOVQ before+32(FP), DI
-	MOVQ after+40(FP), R8
-	MOVQ h+0(FP), R9
+TEXT ·gruAVX512(SB), NOSPLIT, $0-80
+	MOVQ         h+0(FP), AX
+	MOVQ         tables+72(FP), DX
+	SHLQ         $0x02, AX
+	LEAQ         (AX)(AX*2), CX
+	MOVQ         gates+24(FP), CX
+	MOVQ         after+56(FP), BX
+	MOVQ         outputs+64(FP), SI
+	MOVQ         steps+16(FP), SI
+	MOVQ         n+8(FP), DI
+	VBROADCASTSS (DX), Z0
+	VBROADCASTSS 4(DX), Z1
+	VBROADCASTSS 8(DX), Z2
+	VBROADCASTSS 12(DX), Z3
+	VBROADCASTSS 16(DX), Z4
+	VBROADCASTSS 20(DX), Z5
+	VBROADCASTSS 24(DX), Z6
+	VBROADCASTSS 28(DX), Z7
 
-stage0:
-	VMOVUPS     (BX), Z0
-	VADDPS      (SI), Z0, Z0
-	VMAXPS      (DX), Z0, Z0
-	VMINPS      64(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     192(DX), Z2
-	VFMADD213PS 256(DX), Z1, Z2
-	VFMADD213PS 320(DX), Z1, Z2
-	VFMADD213PS 384(DX), Z1, Z2
-	VMOVUPS     448(DX), Z3
-	VFMADD213PS 512(DX), Z1, Z3
-	VFMADD213PS 576(DX), Z1, Z3
-	VFMADD213PS 640(DX), Z1, Z3
-	VFMADD213PS 704(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 128(DX), Z0, Z2
-	VMOVUPS     Z2, (CX)
-	ADDQ        $0x40, CX
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	SUBQ        $0x10, R9
-	JGT         stage0
-	MOVQ        gates+8(FP), CX
-	MOVQ        input+16(FP), BX
-	MOVQ        product+24(FP), SI
-	MOVQ        before+32(FP), DI
-	MOVQ        after+40(FP), R8
-	MOVQ        h+0(FP), R9
+step0:
+	MOVL   (SI), R8
+	IMULQ  AX, R8
+	IMUL3Q $0x03, R8, R8
+	ADDQ   input+32(FP), R8
+	MOVL   4(SI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x03, R9, R9
+	ADDQ   product+40(FP), R9
+	MOVL   4(SI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x02, R10, R10
+	ADDQ   before+48(FP), R10
+	MOVQ   h+0(FP), R11
 
-stage1:
-	VMOVUPS     (BX)(AX*1), Z0
-	VADDPS      (SI)(AX*1), Z0, Z0
-	VMAXPS      (DX), Z0, Z0
-	VMINPS      64(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     192(DX), Z2
-	VFMADD213PS 256(DX), Z1, Z2
-	VFMADD213PS 320(DX), Z1, Z2
-	VFMADD213PS 384(DX), Z1, Z2
-	VMOVUPS     448(DX), Z3
-	VFMADD213PS 512(DX), Z1, Z3
-	VFMADD213PS 576(DX), Z1, Z3
-	VFMADD213PS 640(DX), Z1, Z3
-	VFMADD213PS 704(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 128(DX), Z0, Z2
-	VMOVUPS     Z2, (CX)(AX*1)
-	ADDQ        $0x40, CX
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	SUBQ        $0x10, R9
-	JGT         stage1
-	MOVQ        gates+8(FP), CX
-	MOVQ        input+16(FP), BX
-	MOVQ        product+24(FP), SI
-	MOVQ        before+32(FP), DI
-	MOVQ        after+40(FP), R8
-	MOVQ        h+0(FP), R9
+units0:
+	VMOVUPS      (R8), Z8
+	VADDPS       (R9), Z8, Z8
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (CX)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, R8
+	ADDQ         $0x40, R9
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, BX
+	SUBQ         $0x10, R11
+	JGT          units0
+	LEAQ         (CX)(AX*2), CX
+	LEAQ         (BX)(AX*1), BX
+	ADDQ         $0x08, SI
+	DECQ         DI
+	JGT          step0
+	MOVQ         gates+24(FP), CX
+	MOVQ         after+56(FP), BX
+	MOVQ         outputs+64(FP), SI
+	MOVQ         steps+16(FP), SI
+	MOVQ         n+8(FP), DI
+	VBROADCASTSS (DX), Z0
+	VBROADCASTSS 4(DX), Z1
+	VBROADCASTSS 8(DX), Z2
+	VBROADCASTSS 12(DX), Z3
+	VBROADCASTSS 16(DX), Z4
+	VBROADCASTSS 20(DX), Z5
+	VBROADCASTSS 24(DX), Z6
+	VBROADCASTSS 28(DX), Z7
 
-stage2:
-	VMOVUPS     (BX)(AX*2), Z0
-	VMOVUPS     (CX), Z1
-	VFMADD231PS (SI)(AX*2), Z1, Z0
-	VMAXPS      768(DX), Z0, Z0
-	VMINPS      832(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     960(DX), Z2
-	VFMADD213PS 1024(DX), Z1, Z2
-	VFMADD213PS 1088(DX), Z1, Z2
-	VFMADD213PS 1152(DX), Z1, Z2
-	VMOVUPS     1216(DX), Z3
-	VFMADD213PS 1280(DX), Z1, Z3
-	VFMADD213PS 1344(DX), Z1, Z3
-	VFMADD213PS 1408(DX), Z1, Z3
-	VFMADD213PS 1472(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 896(DX), Z0, Z2
-	VMOVUPS     Z2, (CX)(AX*2)
-	VMOVUPS     (DI), Z0
-	VSUBPS      Z2, Z0, Z0
-	VMULPS      (CX)(AX*1), Z0, Z0
-	VADDPS      Z2, Z0, Z0
-	VMOVUPS     Z0, (R8)
-	VMAXPS      (DI)(AX*1), Z0, Z0
-	VMOVUPS     Z0, (R8)(AX*1)
-	ADDQ        $0x40, CX
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	SUBQ        $0x10, R9
-	JGT         stage2
+step1:
+	MOVL   (SI), R8
+	IMULQ  AX, R8
+	IMUL3Q $0x03, R8, R8
+	ADDQ   input+32(FP), R8
+	MOVL   4(SI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x03, R9, R9
+	ADDQ   product+40(FP), R9
+	MOVL   4(SI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x02, R10, R10
+	ADDQ   before+48(FP), R10
+	MOVQ   h+0(FP), R11
+
+units1:
+	VMOVUPS      (R8)(AX*1), Z8
+	VADDPS       (R9)(AX*1), Z8, Z8
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (CX)(AX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, R8
+	ADDQ         $0x40, R9
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, BX
+	SUBQ         $0x10, R11
+	JGT          units1
+	LEAQ         (CX)(AX*2), CX
+	LEAQ         (BX)(AX*1), BX
+	ADDQ         $0x08, SI
+	DECQ         DI
+	JGT          step1
+	MOVQ         gates+24(FP), CX
+	MOVQ         after+56(FP), BX
+	MOVQ         outputs+64(FP), SI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS 32(DX), Z0
+	VBROADCASTSS 36(DX), Z1
+	VBROADCASTSS 40(DX), Z2
+	VBROADCASTSS 44(DX), Z3
+	VBROADCASTSS 48(DX), Z4
+	VBROADCASTSS 52(DX), Z5
+	VBROADCASTSS 56(DX), Z6
+	VBROADCASTSS 60(DX), Z7
+
+step2:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x03, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x03, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x02, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
+
+units2:
+	VMOVUPS      (R9)(AX*2), Z8
+	VMOVUPS      (CX), Z9
+	VFMADD231PS  (R10)(AX*2), Z9, Z8
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (CX)(AX*2)
+	VMOVUPS      (R11), Z8
+	VSUBPS       Z10, Z8, Z8
+	VMULPS       (CX)(AX*1), Z8, Z8
+	VADDPS       Z10, Z8, Z8
+	VMOVUPS      Z8, (BX)
+	VBROADCASTSS 64(DX), Z9
+	VMULPS       Z9, Z8, Z9
+	VCVTPS2DQ    Z9, Z9
+	VPMOVDW      Z9, (SI)
+	ADDQ         $0x20, SI
+	VMAXPS       (R11)(AX*1), Z8, Z8
+	VMOVUPS      Z8, (BX)(AX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, R9
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, R11
+	ADDQ         $0x40, BX
+	SUBQ         $0x10, R12
+	JGT          units2
+	LEAQ         (CX)(AX*2), CX
+	LEAQ         (BX)(AX*1), BX
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step2
 	VZEROUPPER
 	RET
 
-// func lstmAVX512(h int, gates *float32, input *float32, product *float32, before *float32, after *float32, tables *[2][12][16]float32)
+// func lstmAVX512(h int, n int, steps *int32, gates *float32, input *float32, product *float32, before *float32, after *float32, outputs *int16, tables *[17]float32)
 // Requires: AVX, AVX512F
-TEXT ·lstmAVX512(SB), NOSPLIT, $0-56
-	MOVQ h+0(FP), AX
-	MOVQ tables+48(FP), DX
-	SHLQ $0x02, AX
-	LEAQ (AX)(AX*2), CX
-	MOVQ gates+8(FP), BX
-	MOVQ input+16(FP), SI
-	MOVQ product+24(FP), DI
-	MOVQ before+32(FP), R8
-	MOVQ after+40(FP), R9
-	MOVQ h+0(FP), R10
+TEXT ·lstmAVX512(SB), NOSPLIT, $0-80
+	MOVQ         h+0(FP), AX
+	MOVQ         tables+72(FP), DX
+	SHLQ         $0x02, AX
+	LEAQ         (AX)(AX*2), CX
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS (DX), Z0
+	VBROADCASTSS 4(DX), Z1
+	VBROADCASTSS 8(DX), Z2
+	VBROADCASTSS 12(DX), Z3
+	VBROADCASTSS 16(DX), Z4
+	VBROADCASTSS 20(DX), Z5
+	VBROADCASTSS 24(DX), Z6
+	VBROADCASTSS 28(DX), Z7
 
-stage0:
-	VMOVUPS     (SI), Z0
-	VADDPS      (DI), Z0, Z0
-	VMAXPS      (DX), Z0, Z0
-	VMINPS      64(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     192(DX), Z2
-	VFMADD213PS 256(DX), Z1, Z2
-	VFMADD213PS 320(DX), Z1, Z2
-	VFMADD213PS 384(DX), Z1, Z2
-	VMOVUPS     448(DX), Z3
-	VFMADD213PS 512(DX), Z1, Z3
-	VFMADD213PS 576(DX), Z1, Z3
-	VFMADD213PS 640(DX), Z1, Z3
-	VFMADD213PS 704(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 128(DX), Z0, Z2
-	VMOVUPS     Z2, (BX)
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	ADDQ        $0x40, R9
-	SUBQ        $0x10, R10
-	JGT         stage0
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+step0:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
 
-stage1:
-	VMOVUPS     (SI)(AX*1), Z0
-	VADDPS      (DI)(AX*1), Z0, Z0
-	VMAXPS      (DX), Z0, Z0
-	VMINPS      64(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     192(DX), Z2
-	VFMADD213PS 256(DX), Z1, Z2
-	VFMADD213PS 320(DX), Z1, Z2
-	VFMADD213PS 384(DX), Z1, Z2
-	VMOVUPS     448(DX), Z3
-	VFMADD213PS 512(DX), Z1, Z3
-	VFMADD213PS 576(DX), Z1, Z3
-	VFMADD213PS 640(DX), Z1, Z3
-	VFMADD213PS 704(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 128(DX), Z0, Z2
-	VMOVUPS     Z2, (BX)(AX*1)
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	ADDQ        $0x40, R9
-	SUBQ        $0x10, R10
-	JGT         stage1
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+units0:
+	VMOVUPS      (R9), Z8
+	VADDPS       (R10), Z8, Z8
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (BX)
+	ADDQ         $0x40, BX
+	ADDQ         $0x40, R9
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, R11
+	ADDQ         $0x40, SI
+	SUBQ         $0x10, R12
+	JGT          units0
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step0
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS (DX), Z0
+	VBROADCASTSS 4(DX), Z1
+	VBROADCASTSS 8(DX), Z2
+	VBROADCASTSS 12(DX), Z3
+	VBROADCASTSS 16(DX), Z4
+	VBROADCASTSS 20(DX), Z5
+	VBROADCASTSS 24(DX), Z6
+	VBROADCASTSS 28(DX), Z7
 
-stage2:
-	VMOVUPS     (SI)(CX*1), Z0
-	VADDPS      (DI)(CX*1), Z0, Z0
-	VMAXPS      768(DX), Z0, Z0
-	VMINPS      832(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     960(DX), Z2
-	VFMADD213PS 1024(DX), Z1, Z2
-	VFMADD213PS 1088(DX), Z1, Z2
-	VFMADD213PS 1152(DX), Z1, Z2
-	VMOVUPS     1216(DX), Z3
-	VFMADD213PS 1280(DX), Z1, Z3
-	VFMADD213PS 1344(DX), Z1, Z3
-	VFMADD213PS 1408(DX), Z1, Z3
-	VFMADD213PS 1472(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 896(DX), Z0, Z2
-	VMOVUPS     Z2, (BX)(CX*1)
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	ADDQ        $0x40, R9
-	SUBQ        $0x10, R10
-	JGT         stage2
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+step1:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
 
-stage3:
-	VMOVUPS     (SI)(AX*2), Z0
-	VADDPS      (DI)(AX*2), Z0, Z0
-	VMAXPS      (DX), Z0, Z0
-	VMINPS      64(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     192(DX), Z2
-	VFMADD213PS 256(DX), Z1, Z2
-	VFMADD213PS 320(DX), Z1, Z2
-	VFMADD213PS 384(DX), Z1, Z2
-	VMOVUPS     448(DX), Z3
-	VFMADD213PS 512(DX), Z1, Z3
-	VFMADD213PS 576(DX), Z1, Z3
-	VFMADD213PS 640(DX), Z1, Z3
-	VFMADD213PS 704(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 128(DX), Z0, Z2
-	VMOVUPS     Z2, (BX)(AX*2)
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	ADDQ        $0x40, R9
-	SUBQ        $0x10, R10
-	JGT         stage3
-	MOVQ        gates+8(FP), BX
-	MOVQ        input+16(FP), SI
-	MOVQ        product+24(FP), DI
-	MOVQ        before+32(FP), R8
-	MOVQ        after+40(FP), R9
-	MOVQ        h+0(FP), R10
+units1:
+	VMOVUPS      (R9)(AX*1), Z8
+	VADDPS       (R10)(AX*1), Z8, Z8
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (BX)(AX*1)
+	ADDQ         $0x40, BX
+	ADDQ         $0x40, R9
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, R11
+	ADDQ         $0x40, SI
+	SUBQ         $0x10, R12
+	JGT          units1
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step1
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS 32(DX), Z0
+	VBROADCASTSS 36(DX), Z1
+	VBROADCASTSS 40(DX), Z2
+	VBROADCASTSS 44(DX), Z3
+	VBROADCASTSS 48(DX), Z4
+	VBROADCASTSS 52(DX), Z5
+	VBROADCASTSS 56(DX), Z6
+	VBROADCASTSS 60(DX), Z7
 
-stage4:
-	VMOVUPS     (R8)(AX*2), Z0
-	VMULPS      (BX)(AX*1), Z0, Z0
-	VMOVUPS     (BX), Z1
-	VFMADD231PS (BX)(CX*1), Z1, Z0
-	VMOVUPS     Z0, (R9)(AX*2)
-	VMAXPS      768(DX), Z0, Z0
-	VMINPS      832(DX), Z0, Z0
-	VMULPS      Z0, Z0, Z1
-	VMOVUPS     960(DX), Z2
-	VFMADD213PS 1024(DX), Z1, Z2
-	VFMADD213PS 1088(DX), Z1, Z2
-	VFMADD213PS 1152(DX), Z1, Z2
-	VMOVUPS     1216(DX), Z3
-	VFMADD213PS 1280(DX), Z1, Z3
-	VFMADD213PS 1344(DX), Z1, Z3
-	VFMADD213PS 1408(DX), Z1, Z3
-	VFMADD213PS 1472(DX), Z1, Z3
-	VDIVPS      Z3, Z2, Z2
-	VFMADD213PS 896(DX), Z0, Z2
-	VMOVUPS     Z2, (R9)(CX*1)
-	VMULPS      (BX)(AX*2), Z2, Z2
-	VMOVUPS     Z2, (R9)
-	VMAXPS      (R8)(AX*1), Z2, Z2
-	VMOVUPS     Z2, (R9)(AX*1)
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, SI
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, R8
-	ADDQ        $0x40, R9
-	SUBQ        $0x10, R10
-	JGT         stage4
+step2:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
+
+units2:
+	VMOVUPS      (R9)(CX*1), Z8
+	VADDPS       (R10)(CX*1), Z8, Z8
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (BX)(CX*1)
+	ADDQ         $0x40, BX
+	ADDQ         $0x40, R9
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, R11
+	ADDQ         $0x40, SI
+	SUBQ         $0x10, R12
+	JGT          units2
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step2
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), DI
+	MOVQ         n+8(FP), R8
+	VBROADCASTSS (DX), Z0
+	VBROADCASTSS 4(DX), Z1
+	VBROADCASTSS 8(DX), Z2
+	VBROADCASTSS 12(DX), Z3
+	VBROADCASTSS 16(DX), Z4
+	VBROADCASTSS 20(DX), Z5
+	VBROADCASTSS 24(DX), Z6
+	VBROADCASTSS 28(DX), Z7
+
+step3:
+	MOVL   (DI), R9
+	IMULQ  AX, R9
+	IMUL3Q $0x04, R9, R9
+	ADDQ   input+32(FP), R9
+	MOVL   4(DI), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   product+40(FP), R10
+	MOVL   4(DI), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   before+48(FP), R11
+	MOVQ   h+0(FP), R12
+
+units3:
+	VMOVUPS      (R9)(AX*2), Z8
+	VADDPS       (R10)(AX*2), Z8, Z8
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (BX)(AX*2)
+	ADDQ         $0x40, BX
+	ADDQ         $0x40, R9
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, R11
+	ADDQ         $0x40, SI
+	SUBQ         $0x10, R12
+	JGT          units3
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JGT          step3
+	MOVQ         gates+24(FP), BX
+	MOVQ         after+56(FP), SI
+	MOVQ         outputs+64(FP), DI
+	MOVQ         steps+16(FP), R8
+	MOVQ         n+8(FP), R9
+	VBROADCASTSS 32(DX), Z0
+	VBROADCASTSS 36(DX), Z1
+	VBROADCASTSS 40(DX), Z2
+	VBROADCASTSS 44(DX), Z3
+	VBROADCASTSS 48(DX), Z4
+	VBROADCASTSS 52(DX), Z5
+	VBROADCASTSS 56(DX), Z6
+	VBROADCASTSS 60(DX), Z7
+
+step4:
+	MOVL   (R8), R10
+	IMULQ  AX, R10
+	IMUL3Q $0x04, R10, R10
+	ADDQ   input+32(FP), R10
+	MOVL   4(R8), R11
+	IMULQ  AX, R11
+	IMUL3Q $0x04, R11, R11
+	ADDQ   product+40(FP), R11
+	MOVL   4(R8), R12
+	IMULQ  AX, R12
+	IMUL3Q $0x04, R12, R12
+	ADDQ   before+48(FP), R12
+	MOVQ   h+0(FP), R13
+
+units4:
+	VMOVUPS      (R12)(AX*2), Z8
+	VMULPS       (BX)(AX*1), Z8, Z8
+	VMOVUPS      (BX), Z9
+	VFMADD231PS  (BX)(CX*1), Z9, Z8
+	VMOVUPS      Z8, (SI)(AX*2)
+	VMAXPS       Z0, Z8, Z8
+	VMINPS       Z1, Z8, Z8
+	VMULPS       Z8, Z8, Z9
+	VMOVAPS      Z3, Z10
+	VFMADD213PS  Z4, Z9, Z10
+	VFMADD213PS  Z5, Z9, Z10
+	VADDPS       Z6, Z9, Z11
+	VFMADD213PS  Z7, Z9, Z11
+	VDIVPS       Z11, Z10, Z10
+	VFMADD213PS  Z2, Z8, Z10
+	VMOVUPS      Z10, (SI)(CX*1)
+	VMULPS       (BX)(AX*2), Z10, Z10
+	VMOVUPS      Z10, (SI)
+	VBROADCASTSS 64(DX), Z8
+	VMULPS       Z8, Z10, Z8
+	VCVTPS2DQ    Z8, Z8
+	VPMOVDW      Z8, (DI)
+	ADDQ         $0x20, DI
+	VMAXPS       (R12)(AX*1), Z10, Z10
+	VMOVUPS      Z10, (SI)(AX*1)
+	ADDQ         $0x40, BX
+	ADDQ         $0x40, R10
+	ADDQ         $0x40, R11
+	ADDQ         $0x40, R12
+	ADDQ         $0x40, SI
+	SUBQ         $0x10, R13
+	JGT          units4
+	LEAQ         (BX)(CX*1), BX
+	LEAQ         (SI)(CX*1), SI
+	ADDQ         $0x08, R8
+	DECQ         R9
+	JGT          step4
 	VZEROUPPER
 	RET

@@ -54,18 +54,44 @@ func TestProductsAgreeWithGonum(t *testing.T) {
 	})
 }
 
-func TestPackedProductsAgreeWithGonum(t *testing.T) {
+func TestFixedProductsAgreeWithGonum(t *testing.T) {
 	eachPath(t, func(t *testing.T, rng *rand.Rand) {
-		for range 100 {
-			m, n, k := 1+rng.IntN(4), 16*(1+rng.IntN(16)), 1+rng.IntN(70)
-			a, b, c := random(rng, m, k), random(rng, k, n), random(rng, m, n)
-			exact, want := b.Data[0], slices.Clone(c.Data)
-			p := Pack(b)
-			near(t, "rounded weight", b.Data[0], float64(exact), 1.0/256)
-			p.Mul(c.Data, a.Data, m, k)
-			gonum.Implementation{}.Sgemm(blas.NoTrans, blas.NoTrans, m, n, k, 1, a.Data, k, b.Data, n, 0, want, n)
+		for range 300 {
+			m, n, k := 1+rng.IntN(14), 1+rng.IntN(300), 1+rng.IntN(140)
+			a, b, bias, bytes := New(m, k), random(rng, k, n), random(rng, 1, n).Data, make([]int8, k)
+			var rounded Rounded
+			rounded.Resize(m, k)
+			for i := range m {
+				for j := range bytes {
+					bytes[j] = int8(rng.IntN(256) - 128)
+				}
+				unit := rng.Float32() / 1000
+				rounded.SetBytes(i, bytes, unit)
+				AxpyInt8(unit, bytes, a.Row(i))
+			}
+			// The first row is left out, and the last of the result must stay as it is.
+			got := random(rng, m, n).Data
+			want := slices.Concat(slices.Repeat(bias, m-1), got[(m-1)*n:])
+			NewFixed(b, bias, LargestByte).Apply(got, &rounded, 1, m)
+			gonum.Implementation{}.Sgemm(blas.NoTrans, blas.NoTrans, m-1, n, k, 1, a.Data[k:], k, b.Data, n, 1, want, n)
 			for i := range want {
-				near(t, "product", c.Data[i], float64(want[i]), 1e-4)
+				near(t, "product", got[i], float64(want[i]), 2e-4)
+			}
+		}
+	})
+}
+
+func TestFixedProductsDoNotOverflow(t *testing.T) {
+	eachPath(t, func(t *testing.T, _ *rand.Rand) {
+		for _, k := range []int{1, 8, 64, 1001} {
+			var a Rounded
+			a.Resize(1, k)
+			copy(a.data, slices.Repeat([]int16{-LargestOutput}, k))
+			a.units[0] = 1.0 / LargestOutput
+			got := make([]float32, 17)
+			NewFixed(View(k, 17, slices.Repeat([]float32{-3}, k*17)), nil, LargestOutput).Apply(got, &a, 0, 1)
+			for _, v := range got {
+				near(t, "product", v, float64(3*k), 3e-3)
 			}
 		}
 	})
@@ -108,22 +134,37 @@ func TestCellsAgreeWithMath(t *testing.T) {
 	sigmoid := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 	eachPath(t, func(t *testing.T, rng *rand.Rand) {
 		for h := 1; h <= 64; h++ {
-			input, product, before := random(rng, 4, h), random(rng, 4, h), random(rng, 4, h)
-			gru, lstm := New(2, h), New(4, h)
-			GRU(make([]float32, 3*h), input.Data, product.Data, before.Data, gru.Data)
-			LSTM(make([]float32, 4*h), input.Data, product.Data, before.Data, lstm.Data)
-			for j := range h {
-				at := func(m Matrix, part int) float64 { return float64(m.Row(part)[j]) }
-				gate := func(n int) float64 { return sigmoid(at(input, n) + at(product, n)) }
-				output := gate(1)*at(before, Output) + (1-gate(1))*math.Tanh(at(input, 2)+gate(0)*at(product, 2))
-				near(t, "GRU's output", gru.Row(Output)[j], output, 3e-4)
-				near(t, "GRU's greatest", gru.Row(Greatest)[j], max(output, at(before, Greatest)), 3e-4)
-				memory := gate(1)*at(before, Memory) + gate(0)*math.Tanh(at(input, 3)+at(product, 3))
-				output = gate(2) * math.Tanh(memory)
-				for part, want := range []float64{output, max(output, at(before, Greatest)), memory, math.Tanh(memory)} {
-					near(t, fmt.Sprint("LSTM's part ", part), lstm.Row(part)[j], want, 3e-4)
+			steps := []Step{{2, 0}, {0, 1}, {2, 1}}
+			run := func(gates, parts int, take func(*Cells, []Step, int), want func(input, product, before func(part int) float64) []float64) {
+				inputs, products, before, after := random(rng, 3, gates*h), random(rng, 2, gates*h), random(rng, 2, parts*h), New(4, parts*h)
+				Scale(0.25, before.Data)
+				c := Cells{h, inputs.Data, products.Data, before.Data, after.Data, make([]float32, 3*gates*h), new(Rounded)}
+				c.Outputs.Resize(4, h)
+				take(&c, steps, 1)
+				for i, s := range steps {
+					for j := range h {
+						at := func(m Matrix, row int32) func(int) float64 {
+							return func(part int) float64 { return float64(m.Row(int(row))[part*h+j]) }
+						}
+						state := want(at(inputs, s.Input), at(products, s.From), at(before, s.From))
+						for part, v := range state {
+							near(t, fmt.Sprint("part ", part, " of ", parts), after.Row(1 + i)[part*h+j], v, 3e-4)
+						}
+						near(t, "rounded output", float32(c.Outputs.row(1 + i)[j])*c.Outputs.units[1+i], state[Output], 4e-4)
+					}
 				}
 			}
+			run(3, 2, (*Cells).GRU, func(input, product, before func(int) float64) []float64 {
+				gate := func(n int) float64 { return sigmoid(input(n) + product(n)) }
+				output := gate(1)*before(Output) + (1-gate(1))*math.Tanh(input(2)+gate(0)*product(2))
+				return []float64{output, max(output, before(Greatest))}
+			})
+			run(4, 4, (*Cells).LSTM, func(input, product, before func(int) float64) []float64 {
+				gate := func(n int) float64 { return sigmoid(input(n) + product(n)) }
+				memory := gate(1)*before(Memory) + gate(0)*math.Tanh(input(3)+product(3))
+				output := gate(2) * math.Tanh(memory)
+				return []float64{output, max(output, before(Greatest)), memory, math.Tanh(memory)}
+			})
 		}
 	})
 }
@@ -150,5 +191,20 @@ func BenchmarkMulAdd(b *testing.B) {
 				b.ReportMetric(float64(2*s[0]*s[1]*s[2]*b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
 			})
 		}
+	}
+}
+
+func BenchmarkCells(b *testing.B) {
+	const h = 64
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, rows := range []int{1, 8} {
+		b.Run(fmt.Sprint(rows, " rows"), func(b *testing.B) {
+			data := func() []float32 { return random(rng, rows, 4*h).Data }
+			c, steps := Cells{h, data(), data(), data(), data(), data(), new(Rounded)}, make([]Step, rows)
+			c.Outputs.Resize(rows, h)
+			for b.Loop() {
+				c.LSTM(steps, 0)
+			}
+		})
 	}
 }

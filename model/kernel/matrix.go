@@ -6,6 +6,8 @@ package kernel
 //go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../kernel_amd64.go -pkg kernel
 
 import (
+	"iter"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 )
@@ -63,10 +65,42 @@ func MulAdd(c, a, b Matrix) { mulAdd(&c, &a, &b, blas.NoTrans) }
 // MulAddT adds aᵀ·b to c.
 func MulAddT(c, a, b Matrix) { mulAdd(&c, &a, &b, blas.Trans) }
 
-// tile is a kernel for a block of rows × cols of the product.
+// tile is a pair of kernels for a block of rows × cols of a product.
 type tile struct {
 	rows, cols int
-	run        func(k int, a *float32, aRow, aStep int, b *float32, bRow int, c *float32, cRow int)
+	float      func(k int, a *float32, aRow, aStep int, b *float32, bRow int, c *float32, cRow int)
+	fixed      func(k int, a *int16, aRow int, b *int16, row int, c, units *float32, unit float32, bias *float32)
+}
+
+// block is a tile in its place.
+type block struct {
+	*tile
+	top, left int
+}
+
+// blocks covers a product whose columns fill whole registers.
+func blocks(rows, cols int) iter.Seq[block] {
+	return func(yield func(block) bool) {
+		// Tiles are listed tallest first and, at each height, widest first down to one vector.
+		top, left := 0, 0
+		for n := 0; n < len(tiles) && top < rows; n++ {
+			t := &tiles[n]
+			if t.rows > rows-top || t.cols > cols-left {
+				continue
+			}
+			bottom := top
+			for ; left+t.cols <= cols; left += t.cols {
+				for bottom = top; bottom+t.rows <= rows; bottom += t.rows {
+					if !yield(block{t, bottom, left}) {
+						return
+					}
+				}
+			}
+			if left == cols {
+				top, left = bottom, 0
+			}
+		}
+	}
 }
 
 func (m *Matrix) last() *float32 { return &m.Data[(m.Rows-1)*m.Stride+m.Cols-1] }
@@ -90,23 +124,9 @@ func mulAdd(c, a, b *Matrix, transpose blas.Transpose) {
 
 	wide := vectorised(c.Cols)
 	for k := 0; k < inner && wide > 0; k += depth {
-		// Tiles are listed tallest first and, at each height, widest first down to one vector.
-		top, left := 0, 0
-		for n := 0; n < len(tiles) && top < rows; n++ {
-			t := &tiles[n]
-			if t.rows > rows-top || t.cols > wide-left {
-				continue
-			}
-			bottom := rows - (rows-top)%t.rows
-			for ; left+t.cols <= wide; left += t.cols {
-				for i := top; i < bottom; i += t.rows {
-					t.run(min(depth, inner-k), &a.Data[i*aRow+k*aStep], 4*aRow, 4*aStep,
-						&b.Data[k*b.Stride+left], 4*b.Stride, &c.Data[i*c.Stride+left], 4*c.Stride)
-				}
-			}
-			if left == wide {
-				top, left = bottom, 0
-			}
+		for t := range blocks(rows, wide) {
+			t.float(min(depth, inner-k), &a.Data[t.top*aRow+k*aStep], 4*aRow, 4*aStep,
+				&b.Data[k*b.Stride+t.left], 4*b.Stride, &c.Data[t.top*c.Stride+t.left], 4*c.Stride)
 		}
 	}
 	if wide < c.Cols {

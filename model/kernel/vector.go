@@ -57,21 +57,18 @@ func Max(z, x, y []float32) {
 	}
 }
 
-// Both squashing functions are offset + x·P(x²)/Q(x²) on a clamped x: Lambert's
-// continued fraction for tanh, cut after eight terms, is within 1e-4 of it, and
-// sigmoid(x) is 1/2 + tanh(x/2)/2. A table holds the two bounds, the offset,
-// and the coefficients of P and Q from the highest power down.
+// Both squashing functions are offset + x·P(x²)/Q(x²) on a clamped x. P and Q are the
+// quadratics with the least greatest error, which for tanh is 5e-5, and sigmoid(x) is
+// 1/2 + tanh(x/2)/2. A table holds the two bounds, the offset, and the coefficients
+// of P and Q from the highest power down, less the first of Q, which is 1.
+const (
+	p2, p1, p0 = 0.05182, 8.04811, 79.101839
+	q1, q0     = 34.376706, 79.116853
+)
+
 var (
-	tanhTable = [12]float32{
-		-5.7, 5.7, 0,
-		36, 6930, 270270, 2027025,
-		1, 630, 51975, 945945, 2027025,
-	}
-	sigmoidTable = [12]float32{
-		-11.4, 11.4, 0.5,
-		36.0 / 256, 6930.0 / 64, 270270.0 / 16, 2027025.0 / 4,
-		1.0 / 256, 630.0 / 64, 51975.0 / 16, 945945.0 / 4, 2027025,
-	}
+	tanhTable    = [8]float32{-5, 5, 0, p2, p1, p0, q1, q0}
+	sigmoidTable = [8]float32{-10, 10, 0.5, p2 / 4, p1, 4 * p0, 4 * q1, 16 * q0}
 	// expTable holds the bounds within which float32 stays normal, the two
 	// constants that split x into n·ln 2 + r, and the Taylor series for r.
 	expTable = [11]float32{-86, 88, math.Log2E, math.Ln2, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1}
@@ -83,11 +80,11 @@ func Tanh(x []float32) { squash(x, &tanhTable) }
 // Sigmoid replaces each value by its logistic function.
 func Sigmoid(x []float32) { squash(x, &sigmoidTable) }
 
-func squash(x []float32, t *[12]float32) {
+func squash(x []float32, t *[8]float32) {
 	for i := squashHead(x, t); i < len(x); i++ {
 		v := min(max(x[i], t[0]), t[1])
 		s := v * v
-		x[i] = t[2] + v*(((t[3]*s+t[4])*s+t[5])*s+t[6])/((((t[7]*s+t[8])*s+t[9])*s+t[10])*s+t[11])
+		x[i] = t[2] + v*((t[3]*s+t[4])*s+t[5])/((s+t[6])*s+t[7])
 	}
 }
 

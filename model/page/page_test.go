@@ -116,9 +116,9 @@ func TestCrossValidation(t *testing.T) {
 
 func TestFrozenVectorsAreThePretrainedOnesAfterTraining(t *testing.T) {
 	_, o := small()
-	network, got := frozen(newNetwork(o), o.Seed), make([]float32, o.Vectors.Dim())
+	network := frozen(newNetwork(o), o.Seed)
 	fitNetwork(network, []sample{{features: features{words: []int32{1}}, phish: true}}, o)
-	if network.Lookup(got, 1); network.Vocabulary != 0 || !slices.Equal(got, newNetwork(o).Embedding.Row(1)) {
+	if got := network.Frozen.Row(1); network.Vocabulary != 0 || !slices.Equal(got, newNetwork(o).Embedding.Row(1)) {
 		t.Errorf("the network learns %d vectors, and reads %v", network.Vocabulary, got)
 	}
 }

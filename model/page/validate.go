@@ -61,6 +61,6 @@ func frozen(n *rnn.Network, seed uint64) *rnn.Network {
 	config := n.Config
 	config.Vocabulary = 0
 	f := rnn.New(config, seed)
-	f.Lookup = func(dst []float32, word int32) { copy(dst, n.Embedding.Row(int(word))) }
+	f.Frozen = n.Embedding
 	return f
 }

@@ -120,7 +120,7 @@ func (l *learner) backThroughTime(d int) {
 		}
 		kernel.MulAdd(l.dState.Slice(0, dProduct.Rows), dProduct, recurrent)
 	}
-	kernel.MulAddT(l.grad.directions[d].recurrent.Matrix, l.previous, l.dProduct)
+	kernel.MulAddT(l.grad.directions[d].recurrent, l.previous, l.dProduct)
 	l.grad.directions[d].input.learn(tr.x, tr.gates)
 	if l.Vocabulary == 0 {
 		return

@@ -13,7 +13,7 @@ type step struct {
 type cell struct {
 	// gates and parts are the sizes of the rows of a step's gates and states, in multiples of the hidden size.
 	gates, parts int
-	forward      func(gates, input, product, before, after []float32)
+	forward      func(c *kernel.Cells, steps []kernel.Step, first int)
 	// backward replaces the activations of row i by the gradient of the projected
 	// input, and writes the gradient of the recurrent product to dProduct. dState and
 	// dMemory go in for this step and come out for the one before, less what
@@ -22,8 +22,8 @@ type cell struct {
 }
 
 var (
-	lstm = cell{4, 4, kernel.LSTM, lstmBackward}
-	gru  = cell{3, 2, kernel.GRU, gruBackward}
+	lstm = cell{4, 4, (*kernel.Cells).LSTM, lstmBackward}
+	gru  = cell{3, 2, (*kernel.Cells).GRU, gruBackward}
 )
 
 func lstmBackward(s *step, i int, dState, dMemory, dProduct []float32) {

@@ -44,7 +44,7 @@ func Load(f *weights.File, prefix string) *Network {
 	n := assemble(c, func(name string, rows, cols int) kernel.Matrix {
 		return kernel.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: f.Floats(prefix+name, rows*cols)}
 	})
-	n.features.bytes = f.Int8s(prefix + "features")
+	n.features.bytes = f.Bytes(prefix + "features")
 	if len(n.features.bytes) != c.Features*c.FeatureSize {
 		f.Fail("the feature table has the wrong size")
 	}
@@ -53,6 +53,6 @@ func Load(f *weights.File, prefix string) *Network {
 		return nil
 	}
 	n.features.scale = scale[0]
-	n.prepare()
+	n.prepared = n.prepare()
 	return n
 }

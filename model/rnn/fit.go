@@ -129,7 +129,7 @@ func thin(dst, ids []int32, share float32, rng *rand.Rand) []int32 {
 // Trainable returns a copy of a loaded network that Fit can train further.
 func (n *Network) Trainable() *Network {
 	c := New(n.Config, 0)
-	c.Lookup = n.Lookup
+	c.Lookup, c.Frozen = n.Lookup, n.Frozen
 	values := n.tensors()
 	for i, tensor := range c.tensors() {
 		copy(tensor, values[i])

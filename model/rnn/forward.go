@@ -19,6 +19,8 @@ type pass struct {
 	offsets     []int // the first row of each time step, and the total
 	traces      [2]trace
 	summaryMask kernel.Matrix
+	inPlace     []kernel.Step  // each sequence keeps its row
+	outputs     kernel.Rounded // training has no use for them
 }
 
 // trace is what one direction computed.
@@ -41,6 +43,10 @@ func (p *pass) arrange(batch []Input) {
 	p.order, p.offsets = indexes(len(batch)), append(p.offsets[:0], 0)
 	slices.SortStableFunc(p.order, func(a, b int) int { return cmp.Compare(len(batch[b].Tokens), len(batch[a].Tokens)) })
 	p.begin(batch, p.order)
+	p.outputs.Resize(len(batch), p.Hidden)
+	for i := len(p.inPlace); i < len(batch); i++ {
+		p.inPlace = append(p.inPlace, kernel.Step{Input: int32(i), From: int32(i)})
+	}
 	for t, running := 0, len(batch); t < len(p.inputs[0].Tokens); t++ {
 		for len(p.inputs[running-1].Tokens) <= t {
 			running--
@@ -92,9 +98,13 @@ func (p *pass) recur(d int) {
 	clear(tr.states.Slice(0, len(p.inputs)).Data)
 	for t := range p.steps() {
 		s := p.step(tr, t)
-		weights.recurrent.Mul(s.products.Data, s.before.Data, s.before.Rows, s.before.Stride)
+		clear(s.products.Data)
+		kernel.MulAdd(s.products, p.part(s.before, kernel.Output), weights.recurrent)
+		cell.forward(&kernel.Cells{
+			Hidden: p.Hidden, Inputs: s.gates.Data, Products: s.products.Data, Before: s.before.Data, After: s.after.Data,
+			Gates: s.gates.Data, Outputs: &p.outputs,
+		}, p.inPlace[:s.gates.Rows], 0)
 		for i := range s.gates.Rows {
-			cell.forward(s.gates.Row(i), s.gates.Row(i), s.products.Row(i), s.before.Row(i), s.after.Row(i))
 			if t == len(p.inputs[i].Tokens)-1 {
 				p.summarise(i, d, s.after.Row(i))
 			}

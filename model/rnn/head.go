@@ -67,10 +67,13 @@ func (c *Config) part(states kernel.Matrix, n int) kernel.Matrix {
 func (n *Network) gather(x *kernel.Matrix, tokens []int32) {
 	x.Resize(len(tokens), n.Input)
 	for row, token := range tokens {
-		if n.Vocabulary > 0 {
+		switch {
+		case n.Vocabulary > 0:
 			copy(x.Row(row), n.Embedding.Row(int(token)))
-		} else {
-			n.Lookup(x.Row(row), token)
+		case n.Lookup == nil:
+			copy(x.Row(row), n.Frozen.Row(int(token)))
+		default:
+			n.Lookup.Vector(x.Row(row), token)
 		}
 	}
 }

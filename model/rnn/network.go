@@ -55,7 +55,7 @@ func (a Arch) cell() cell {
 type Config struct {
 	Arch Arch
 	// Vocabulary is the number of tokens whose vectors the network learns. If it
-	// is 0, the vectors are frozen and come from Network.Lookup.
+	// is 0, the vectors are frozen and come from Network.Lookup or Network.Frozen.
 	Vocabulary int
 	Input      int // size of a token's vector
 	Hidden     int // units in each direction
@@ -79,13 +79,25 @@ type Network struct {
 	Config
 	// Embedding holds a vector for each token. Fill it before Fit to start from pretrained vectors.
 	Embedding kernel.Matrix
-	// Lookup writes a token's frozen vector, if Vocabulary is 0.
-	Lookup func(dst []float32, token int32)
+	// Lookup, or else Frozen, gives the tokens' vectors if Vocabulary is 0.
+	Lookup Lookup
+	Frozen kernel.Matrix
 
 	directions     []direction
 	features       table
 	hidden, output layer
+	prepared       []prepared // nil while the weights may change
 	scorers        sync.Pool
+}
+
+// Lookup returns a token's vector as bytes, and what 1 stands for in them.
+type Lookup func(token int32) (values []int8, unit float32)
+
+// Vector writes a token's vector to dst.
+func (l Lookup) Vector(dst []float32, token int32) {
+	values, unit := l(token)
+	clear(dst)
+	kernel.AxpyInt8(unit, values, dst)
 }
 
 // layer is an affine map.
@@ -104,14 +116,8 @@ func (l layer) apply(y, x kernel.Matrix) {
 
 type direction struct {
 	input     layer
-	recurrent kernel.Packed
-	// folded is the input layer applied to every token of a small vocabulary,
-	// which turns a third of the work of scoring into a lookup.
-	folded kernel.Matrix
+	recurrent kernel.Matrix
 }
-
-// maxFolded is the largest vocabulary whose folded table still stays in cache.
-const maxFolded = 512
 
 func (c Config) summarySize() int { return c.Arch.directions()*c.Hidden + c.FeatureSize }
 
@@ -125,7 +131,7 @@ func assemble(c Config, get func(name string, rows, cols int) kernel.Matrix) *Ne
 	for _, name := range []string{"forward", "backward"}[:c.Arch.directions()] {
 		n.directions = append(n.directions, direction{
 			input:     dense(name, c.Input, gates),
-			recurrent: kernel.Packed{Matrix: get(name+".recurrent", c.Hidden, gates)},
+			recurrent: get(name+".recurrent", c.Hidden, gates),
 		})
 	}
 	n.hidden, n.output = dense("hidden", c.summarySize(), c.Dense), dense("output", c.Dense, c.Classes)
@@ -171,48 +177,3 @@ func New(c Config, seed uint64) *Network {
 	n.features.exact = kernel.New(c.Features, c.FeatureSize)
 	return n
 }
-
-// prepare readies the weights for scoring. They cannot be trained afterwards.
-func (n *Network) prepare() {
-	for i := range n.directions {
-		d := &n.directions[i]
-		d.recurrent = kernel.Pack(d.recurrent.Matrix)
-		if n.Vocabulary <= maxFolded {
-			d.folded = kernel.New(n.Vocabulary, d.recurrent.Cols)
-			d.input.apply(d.folded, n.Embedding)
-		}
-	}
-}
-
-// table holds the features' vectors: exact in training, and as bytes with one
-// scale once saved, so that a large table is used in place from the model file.
-type table struct {
-	exact kernel.Matrix
-	bytes []int8
-	scale float32
-}
-
-// add adds the features' vectors to sum.
-func (t *table) add(sum []float32, features []int32) {
-	if len(features) == 0 {
-		return
-	}
-	weight := featureWeight(len(features))
-	if t.bytes == nil {
-		for _, feature := range features {
-			kernel.Axpy(weight, t.exact.Row(int(feature)), sum)
-		}
-		return
-	}
-	// Column by column, the loop is so short that many rows are fetched from memory at once.
-	for j := range sum {
-		column, total := t.bytes[j:], 0
-		for _, feature := range features {
-			total += int(column[int(feature)*len(sum)])
-		}
-		sum[j] += weight * t.scale * float32(total)
-	}
-}
-
-// featureWeight keeps the sum of many features on the scale of a few.
-func featureWeight(count int) float32 { return float32(1 / math.Sqrt(float64(count))) }

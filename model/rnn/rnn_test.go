@@ -130,23 +130,48 @@ func TestSharingStepsChangesNoScore(t *testing.T) {
 	eachArch(t, func(t *testing.T, arch Arch, rng *rand.Rand) {
 		for _, vocabulary := range []int{2, 0} {
 			n := reload(t, New(Config{Arch: arch, Vocabulary: vocabulary, Input: 2, Hidden: 16, Dense: 16, Classes: 3}, 1))
-			n.Lookup = func(dst []float32, token int32) { dst[0], dst[1] = float32(token), float32(1-token) }
+			n.Lookup = func(token int32) ([]int8, float32) { return []int8{int8(token), int8(1 - token)}, 1 }
 			inputs := make([]Input, 3*batchSize)
 			for i := range inputs {
 				inputs[i] = randomInput(rng, Config{Vocabulary: 2}, rng.IntN(9))
 			}
-			together, alone := n.Predict(inputs), &pass{head: head{Network: n}}
+			together, exact := n.Predict(inputs), &pass{head: head{Network: n}}
 			for i := range inputs {
-				alone.forward(inputs[i : i+1])
-				n.squash(alone.logits.Data)
-				for class, want := range alone.logits.Data {
-					if got := together.Row(i)[class]; math.Abs(float64(got-want)) > 1e-5 {
-						t.Fatalf("%v scores %v among others, and %v alone", inputs[i].Tokens, got, want)
+				alone := n.Predict(inputs[i : i+1]).Data
+				exact.forward(inputs[i : i+1])
+				n.squash(exact.logits.Data)
+				for class, got := range together.Row(i) {
+					// Training computes with floats, and scoring with integers.
+					if math.Abs(float64(got-alone[class])) > 1e-5 || math.Abs(float64(got-exact.logits.Data[class])) > 1e-4 {
+						t.Fatalf("%v scores %v among others, %v alone and %v in training", inputs[i].Tokens, together.Row(i), alone, exact.logits.Data)
 					}
 				}
 			}
 		}
 	})
+}
+
+func TestSavedFeaturesAddUp(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for size := 1; size < 20; size++ {
+		saved := table{bytes: make([]byte, 3*size), scale: 1}
+		for i := range saved.bytes {
+			saved.bytes[i] = []byte{127, 128, byte(rng.Uint32())}[i/size]
+		}
+		// The longest runs of the greatest and of the least value, and then a mixture.
+		features := slices.Concat(make([]int32, 300), slices.Repeat([]int32{1}, 600), randomInput(rng, Config{Features: 3}, 124).Features)
+		got := make([]float32, size)
+		saved.add(got, features)
+		for j := range got {
+			var want float32
+			for _, feature := range features {
+				want += float32(int8(saved.bytes[int(feature)*size+j])) / 32
+			}
+			if got[j] != want {
+				t.Fatalf("column %d of %d is %v, want %v", j, size, got[j], want)
+			}
+		}
+	}
 }
 
 func TestDistinctKeepsTheFirstOfEachValue(t *testing.T) {
@@ -201,16 +226,17 @@ func TestExplainPointsAtTheDecidingToken(t *testing.T) {
 
 func BenchmarkPredict(b *testing.B) {
 	url := Config{Arch: BiLSTM, Vocabulary: 128, Input: 32, Hidden: 64, Dense: 64, Classes: 4}
+	asks := Config{Arch: BiGRU, Input: 128, Hidden: 32, Dense: 48, Classes: 10}
 	text := Config{Arch: BiGRU, Input: 128, Hidden: 64, Dense: 32, Classes: 2}
 	for _, c := range []struct {
 		name          string
 		config        Config
 		count, length int
-	}{{"url", url, 1, 60}, {"24 urls", url, 24, 60}, {"text", text, 1, 200}} {
+	}{{"url", url, 1, 60}, {"24 urls", url, 24, 60}, {"text", text, 1, 200}, {"asks", asks, 12, 40}} {
 		b.Run(c.name, func(b *testing.B) {
 			n, rng := reload(b, New(c.config, 1)), rand.New(rand.NewPCG(1, 1))
-			vector := slices.Repeat([]float32{0.1}, c.config.Input)
-			n.Lookup = func(dst []float32, _ int32) { copy(dst, vector) }
+			vector := slices.Repeat([]int8{1}, c.config.Input)
+			n.Lookup = func(int32) ([]int8, float32) { return vector, 0.1 }
 			var inputs []Input
 			for range c.count {
 				inputs = append(inputs, randomInput(rng, c.config, c.length))

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/phishgate/phishgate/model/kernel"
 	"github.com/phishgate/phishgate/model/rnn"
 	"github.com/phishgate/phishgate/model/weights"
 )
@@ -64,7 +63,7 @@ type Vectors interface {
 	Len() int
 	Checksum() uint32
 	Weight(token int32) float32
-	Row(dst []float32, token int32)
+	Bytes(token int32) (values []int8, unit float32)
 }
 
 // Model is a trained pair of networks. It is safe for concurrent use.
@@ -162,10 +161,10 @@ func Open(data []byte, v Vectors) (*Model, error) {
 }
 
 // Lookup scales the vectors from unit length to about unit variance, and less for tokens that say little.
-func Lookup(v Vectors) func(dst []float32, token int32) {
+func Lookup(v Vectors) rnn.Lookup {
 	scale := float32(math.Sqrt(float64(v.Dim())))
-	return func(dst []float32, token int32) {
-		v.Row(dst, token)
-		kernel.Scale(scale*(0.5+0.5*v.Weight(token)), dst)
+	return func(token int32) ([]int8, float32) {
+		values, unit := v.Bytes(token)
+		return values, unit * scale * (0.5 + 0.5*v.Weight(token))
 	}
 }

@@ -33,7 +33,7 @@ func newNetwork(v Vectors, t Training) *rnn.Network {
 	n := rnn.New(c, t.Seed)
 	n.Lookup = Lookup(v)
 	for token := range n.Vocabulary {
-		n.Lookup(n.Embedding.Row(token), int32(token))
+		n.Lookup.Vector(n.Embedding.Row(token), int32(token))
 	}
 	return n
 }

@@ -2,8 +2,6 @@
 package main
 
 import (
-	"fmt"
-
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -21,12 +19,19 @@ func main() {
 	asm.ConstraintExpr("!purego")
 	for _, s := range []isa{
 		{"AVX2", 8, asm.YMM, [][2]int{{6, 2}, {6, 1}, {2, 4}, {2, 1}, {1, 8}, {1, 1}}},
-		{"AVX512", 16, asm.ZMM, [][2]int{{6, 4}, {6, 2}, {6, 1}, {4, 6}, {4, 4}, {4, 1}, {2, 6}, {2, 4}, {2, 1}, {1, 8}, {1, 6}, {1, 4}, {1, 1}}},
+		{"AVX512", 16, asm.ZMM, [][2]int{
+			{6, 4}, {6, 2}, {6, 1},
+			{4, 6}, {4, 4}, {4, 1},
+			{3, 6}, {3, 4}, {3, 1},
+			{2, 6}, {2, 4}, {2, 1},
+			{1, 16}, {1, 12}, {1, 8},
+			{1, 6}, {1, 4}, {1, 1},
+		}},
 	} {
 		for _, t := range s.tiles {
-			s.tile(t[0], t[1])
+			s.floatTile(t[0], t[1])
+			s.fixedTile(t[0], t[1])
 		}
-		s.packedTile()
 		s.arithmetic()
 		s.activations()
 		s.cells()
@@ -44,114 +49,16 @@ func end() {
 	asm.RET()
 }
 
+// place returns where a parameter lies on the stack.
+func place(name string) operand.Mem {
+	parameter, err := asm.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return parameter.Addr
+}
+
 func load(name string) reg.Register { return asm.Load(asm.Param(name), asm.GP64()) }
-
-// tile adds a·b to a block of c that it keeps in registers. Strides are in bytes.
-func (s isa) tile(rows, vectors int) {
-	begin(fmt.Sprintf("tile%dx%d%s", rows, vectors, s.name),
-		"func(k int, a *float32, aRow, aStep int, b *float32, bRow int, c *float32, cRow int)")
-	k, a, aRow, aStep := load("k"), load("a"), load("aRow"), load("aStep")
-	b, bRow, cRow := load("b"), load("bRow"), load("cRow")
-	at := func(base reg.Register, v int) operand.Mem { return operand.Mem{Base: base, Disp: 4 * s.lanes * v} }
-
-	sums := make([]reg.VecVirtual, rows*vectors)
-	for i := range sums {
-		sums[i] = s.vector()
-	}
-	eachSum := func(move func(sum reg.VecVirtual, cell operand.Mem)) {
-		c := load("c")
-		for i, sum := range sums {
-			if i > 0 && i%vectors == 0 {
-				asm.ADDQ(cRow, c)
-			}
-			move(sum, at(c, i%vectors))
-		}
-	}
-	eachSum(func(sum reg.VecVirtual, cell operand.Mem) { asm.VMOVUPS(cell, sum) })
-
-	// An index register scales by 1 or 2, so each base reaches three rows of a.
-	bases := []reg.Register{a}
-	if rows > 3 {
-		lower := asm.GP64()
-		asm.LEAQ(operand.Mem{Base: a, Index: aRow, Scale: 2}, lower)
-		asm.ADDQ(aRow, lower)
-		bases = append(bases, lower)
-	}
-	asm.Label("step")
-	columns := make([]operand.Op, vectors)
-	for v := range columns {
-		columns[v] = at(b, v)
-		if rows > 1 {
-			columns[v] = s.vector()
-			asm.VMOVUPS(at(b, v), columns[v])
-		}
-	}
-	for r := range rows {
-		cell := operand.Mem{Base: bases[r/3]}
-		if r%3 > 0 {
-			cell.Index, cell.Scale = aRow, uint8(r%3)
-		}
-		factor := s.vector()
-		asm.VBROADCASTSS(cell, factor)
-		for v, column := range columns {
-			asm.VFMADD231PS(column, factor, sums[r*vectors+v])
-		}
-	}
-	for _, base := range bases {
-		asm.ADDQ(aStep, base)
-	}
-	asm.ADDQ(bRow, b)
-	asm.DECQ(k)
-	asm.JNZ(operand.LabelRef("step"))
-
-	eachSum(func(sum reg.VecVirtual, cell operand.Mem) { asm.VMOVUPS(sum, cell) })
-	end()
-}
-
-// packedTile sets c to one row times four vectors of columns. Each word of b
-// holds two rows as bfloat16, which is the upper half of a float32.
-func (s isa) packedTile() {
-	begin("packed"+s.name, "func(k int, a *float32, b *uint32, bRow int, c *float32)")
-	k, a, b, bRow, c := load("k"), load("a"), load("b"), load("bRow"), load("c")
-	at := func(base reg.Register, v int) operand.Mem { return operand.Mem{Base: base, Disp: 4 * s.lanes * v} }
-	and, xor := asm.VPAND, asm.VPXOR
-	if s.lanes == 16 {
-		and, xor = func(x, y, z operand.Op) { asm.VPANDD(x, y, z) }, func(x, y, z operand.Op) { asm.VPXORD(x, y, z) }
-	}
-	word, low, upperHalf := asm.GP32(), asm.XMM(), s.vector()
-	asm.MOVL(operand.U32(0xffff0000), word)
-	asm.VMOVD(word, low)
-	asm.VPBROADCASTD(low, upperHalf)
-
-	// The two rows sum apart, so that eight additions are under way at once.
-	var sums [4][2]reg.VecVirtual
-	for v := range sums {
-		sums[v] = [2]reg.VecVirtual{s.vector(), s.vector()}
-		xor(upperHalf, upperHalf, sums[v][0])
-		xor(upperHalf, upperHalf, sums[v][1])
-	}
-	asm.Label("step")
-	first, second := s.vector(), s.vector()
-	asm.VBROADCASTSS(operand.Mem{Base: a}, first)
-	asm.VBROADCASTSS(operand.Mem{Base: a, Disp: 4}, second)
-	for v := range sums {
-		upper, lower := s.vector(), s.vector()
-		asm.VMOVUPS(at(b, v), lower)
-		and(lower, upperHalf, upper)
-		asm.VPSLLD(operand.U8(16), lower, lower)
-		asm.VFMADD231PS(upper, first, sums[v][0])
-		asm.VFMADD231PS(lower, second, sums[v][1])
-	}
-	asm.ADDQ(operand.U8(8), a)
-	asm.ADDQ(bRow, b)
-	asm.DECQ(k)
-	asm.JNZ(operand.LabelRef("step"))
-	for v := range sums {
-		asm.VADDPS(sums[v][0], sums[v][1], sums[v][0])
-		asm.VMOVUPS(sums[v][0], at(c, v))
-	}
-	end()
-}
 
 // loop runs body over the parameter n, which is a positive multiple of the lanes.
 func (s isa) loop(body func(at func(base reg.Register, size uint8) operand.Mem)) {
@@ -188,11 +95,19 @@ func (s isa) arithmetic() {
 		end()
 	}
 	begin("scale"+s.name, "func(n int, alpha float32, x *float32)")
-	x, alpha := load("x"), s.alpha()
+	x, alpha := load("x"), s.broadcast("alpha")
 	s.loop(func(at func(reg.Register, uint8) operand.Mem) {
 		v := s.vector()
 		asm.VMULPS(at(x, 4), alpha, v)
 		asm.VMOVUPS(v, at(x, 4))
+	})
+	end()
+	begin("widen"+s.name, "func(n int, x *int8, y *int16)") // n counts pairs
+	x, y := load("x"), load("y")
+	s.loop(func(at func(reg.Register, uint8) operand.Mem) {
+		v := s.vector()
+		asm.VPMOVSXBW(at(x, 2), v)
+		asm.VMOVUPS(v, at(y, 4))
 	})
 	end()
 	s.axpy("axpy", "float32", func(x func(uint8) operand.Mem, v reg.VecVirtual) { asm.VMOVUPS(x(4), v) })
@@ -202,15 +117,24 @@ func (s isa) arithmetic() {
 	})
 }
 
-func (s isa) alpha() reg.VecVirtual {
-	alpha := s.vector()
-	asm.VBROADCASTSS(asm.Load(asm.Param("alpha"), asm.XMM()), alpha)
-	return alpha
+func (s isa) broadcast(parameter string) reg.VecVirtual {
+	v := s.vector()
+	asm.VBROADCASTSS(place(parameter), v)
+	return v
+}
+
+func (s isa) broadcastAll(table operand.Mem, n int) []operand.Op {
+	registers := make([]operand.Op, n)
+	for i := range registers {
+		registers[i] = s.vector()
+		asm.VBROADCASTSS(table.Offset(4*i), registers[i])
+	}
+	return registers
 }
 
 func (s isa) axpy(name, element string, read func(x func(size uint8) operand.Mem, v reg.VecVirtual)) {
 	begin(name+s.name, "func(n int, alpha float32, x *"+element+", y *float32)")
-	x, y, alpha := load("x"), load("y"), s.alpha()
+	x, y, alpha := load("x"), load("y"), s.broadcast("alpha")
 	s.loop(func(at func(reg.Register, uint8) operand.Mem) {
 		v := s.vector()
 		read(func(size uint8) operand.Mem { return at(x, size) }, v)
@@ -222,7 +146,7 @@ func (s isa) axpy(name, element string, read func(x func(size uint8) operand.Mem
 
 func (s isa) horner(x reg.VecVirtual, coefficients []operand.Op) reg.VecVirtual {
 	sum := s.vector()
-	asm.VMOVUPS(coefficients[0], sum)
+	asm.VMOVAPS(coefficients[0], sum)
 	for _, c := range coefficients[1:] {
 		asm.VFMADD213PS(c, x, sum)
 	}
@@ -235,7 +159,9 @@ func (s isa) squash(v reg.VecVirtual, c []operand.Op) reg.VecVirtual {
 	asm.VMAXPS(c[0], v, v)
 	asm.VMINPS(c[1], v, v)
 	asm.VMULPS(v, v, square)
-	p, q := s.horner(square, c[3:7]), s.horner(square, c[7:12])
+	p, q := s.horner(square, c[3:6]), s.vector()
+	asm.VADDPS(c[6], square, q)
+	asm.VFMADD213PS(c[7], square, q)
 	asm.VDIVPS(q, p, p)
 	asm.VFMADD213PS(c[2], v, p)
 	return p
@@ -244,16 +170,9 @@ func (s isa) squash(v reg.VecVirtual, c []operand.Op) reg.VecVirtual {
 // activations writes the functions whose constants come from the Go package,
 // so that both paths use the same numbers.
 func (s isa) activations() {
-	constants := func(n int) []operand.Op {
-		table, registers := load("table"), make([]operand.Op, n)
-		for i := range registers {
-			registers[i] = s.vector()
-			asm.VBROADCASTSS(operand.Mem{Base: table, Disp: 4 * i}, registers[i])
-		}
-		return registers
-	}
-	begin("squash"+s.name, "func(n int, x *float32, table *[12]float32)")
-	x, c := load("x"), constants(12)
+	constants := func(n int) []operand.Op { return s.broadcastAll(operand.Mem{Base: load("table")}, n) }
+	begin("squash"+s.name, "func(n int, x *float32, table *[8]float32)")
+	x, c := load("x"), constants(tableSize)
 	s.loop(func(at func(reg.Register, uint8) operand.Mem) {
 		v := s.vector()
 		asm.VMOVUPS(at(x, 4), v)
