@@ -24,6 +24,14 @@ type passage struct {
 	signals.Passage
 	disguise fold.Disguise
 	lineEnds []int // in Text
+
+	tokens, tokenEnds []int32
+}
+
+// tokensUpTo returns how many tokens lie within so many bytes of the text.
+func (p *passage) tokensUpTo(end int) int {
+	n, _ := slices.BinarySearch(p.tokenEnds, int32(end)+1)
+	return n
 }
 
 // passages returns the message's texts. The first is what a client shows on
@@ -65,20 +73,16 @@ func passages(m *message.Message, limit int) []passage {
 
 func newPassage(head, text, where string) passage {
 	p := passage{Passage: signals.Passage{Where: where}, lineEnds: []int{len(head)}}
-	folded := append(make([]byte, 0, len(head)+min(len(text), maxText)+1), head...)
+	folded := append(make([]byte, 0, len(head)+min(len(text), maxText)+32), head...)
 	for line := range strings.Lines(text) {
 		room := maxText - (len(folded) - len(head))
 		if room <= 0 {
 			break
 		}
-		words, disguise := fold.Text(line, room)
-		if p.disguise.Add(disguise); words == "" {
+		before := len(folded)
+		if folded = fold.Append(folded, line, room, &p.disguise); len(folded) == before {
 			continue
 		}
-		if len(folded) > 0 {
-			folded = append(folded, ' ')
-		}
-		folded = append(folded, words...)
 		p.lineEnds = append(p.lineEnds, len(folded))
 	}
 	p.Text = string(folded)

@@ -1,10 +1,6 @@
 package filter
 
-import (
-	"slices"
-
-	"github.com/phishgate/phishgate/model/text"
-)
+import "slices"
 
 // lineEndUpTo returns the last of the ends that lies above least and not above most, or else most.
 func lineEndUpTo(ends []int, least, most int) int {
@@ -17,21 +13,18 @@ func lineEndUpTo(ends []int, least, most int) int {
 // similarities returns the scores of the keyword and the semantic detector, with so many keywords each.
 // Both are averages over a text, which padding would thin out, so its openings are scored too.
 func (f *Filter) similarities(p passage, keywordCount, semanticCount int) (keywords, semantic float64) {
-	var tokens []int32
-	from, previous := 0, 80
-	for _, most := range [...]int{200, 360, 640, len(p.Text)} {
-		end := len(p.Text)
-		if most < end {
-			end = lineEndUpTo(p.lineEnds, previous, most)
-		}
-		tokens = f.vectors.Tokens(tokens, p.Text[from:end], text.MaxTokens)
-		keywords = max(keywords, f.keywords.Similarity(p.Text[:end], keywordCount))
-		semantic = max(semantic, f.semantic.Similarity(f.vectors.Embed(tokens), semanticCount))
-		if from, previous = end, most; end == len(p.Text) {
-			break
+	var ends, counts []int
+	previous := 80
+	for _, most := range [...]int{200, 360, 640} {
+		if most < len(p.Text) {
+			ends, previous = append(ends, lineEndUpTo(p.lineEnds, previous, most)), most
 		}
 	}
-	return keywords, semantic
+	ends = append(ends, len(p.Text))
+	for _, end := range ends {
+		counts = append(counts, p.tokensUpTo(end))
+	}
+	return f.keywords.Greatest(p.Text, ends, keywordCount), f.semantic.Greatest(f.vectors.EmbedStarts(p.tokens, counts), semanticCount)
 }
 
 // Similarities returns what the keyword and the semantic detector would have

@@ -18,16 +18,15 @@ var openings = [...]int{24, 48, 96}
 // A text of up to maxWhole tokens is also read as a whole. Of a longer one, what follows the second opening is, up to maxRead.
 const maxWhole, maxRead = 128, 200
 
-// tokenise returns a passage's tokens, and how many of them each opening has. An
+// tokenise fills in a passage's tokens, and returns how many of them each opening has. An
 // opening stops at the end of a line if it can, because padding begins on a new one.
-func (f *Filter) tokenise(p passage) (tokens []int32, cuts []int) {
+func (f *Filter) tokenise(p *passage) (tokens []int32, cuts []int) {
 	const shortest = 8
-	tokens, ends, from := make([]int32, 0, text.MaxTokens), make([]int, 0, len(p.lineEnds)), 0
-	for _, end := range p.lineEnds {
-		tokens = f.vectors.Tokens(tokens, p.Text[from:end], text.MaxTokens)
-		ends, from = append(ends, len(tokens)), end
+	p.tokens, p.tokenEnds = f.vectors.PlacedTokens(p.Text, text.MaxTokens)
+	tokens, ends := p.tokens, make([]int, len(p.lineEnds))
+	for i, end := range p.lineEnds {
+		ends[i] = p.tokensUpTo(end)
 	}
-	tokens = f.vectors.Tokens(tokens, p.Text[from:], text.MaxTokens)
 	previous := shortest - 1
 	for _, most := range openings {
 		if most >= len(tokens) {
@@ -51,7 +50,7 @@ func (s *scan) readText() {
 	var readings []reading
 	for i, p := range passages(s.facts.Message, maxPassages) {
 		s.facts.Disguise.Add(p.disguise)
-		tokens, cuts := s.tokenise(p)
+		tokens, cuts := s.tokenise(&p)
 		if i > 0 && repeats(tokens, whole[0]) {
 			continue
 		}

@@ -79,9 +79,19 @@ func (m *Model) Keywords(n int) []string {
 
 // Similarity returns the cosine, from 0 to 1, between a text's TF-IDF vector and the first n keywords.
 func (m *Model) Similarity(text string, n int) float64 {
-	b := m.bag(text)
+	return m.Greatest(text, []int{len(text)}, n)
+}
+
+// Greatest returns the greatest Similarity among the starts of a text. ends says
+// where they end, in rising order; a word that an end divides is left out of that start.
+func (m *Model) Greatest(text string, ends []int, n int) (greatest float64) {
+	b := m.newBag(text)
 	defer m.bags.Put(b)
-	return m.similarity(b.terms, m.count(n))
+	for _, end := range ends {
+		b.fill(m.idf, end)
+		greatest = max(greatest, m.similarity(b.terms, m.count(n)))
+	}
+	return greatest
 }
 
 func (m *Model) similarity(terms []term, n int) float64 {
@@ -114,55 +124,11 @@ func (m *Model) Matches(text string, n int) []Match {
 	var matches []Match
 	for _, t := range b.terms {
 		if share := m.share(t, m.count(n)); share > 0 {
-			matches = append(matches, Match{t.word, share})
+			matches = append(matches, Match{text[t.first.Start:t.first.End], share})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Weight, a.Weight) })
 	return matches
-}
-
-// term is one dimension of a text's vector.
-type term struct {
-	lemma  int32
-	weight float32
-	word   string
-}
-
-// bag is reusable room for one text's vector.
-type bag struct {
-	counts []uint32 // by lemma; all zero between uses
-	terms  []term
-}
-
-// bag returns a text's TF-IDF vector, scaled to at most unit length.
-func (m *Model) bag(text string) *bag {
-	b, ok := m.bags.Get().(*bag)
-	if !ok {
-		b = &bag{counts: make([]uint32, len(m.idf))}
-	}
-	b.terms = b.terms[:0]
-	for word := range lexicon.Words(text) {
-		if id, kept := m.lexicon.ID(word); kept {
-			if b.counts[id]++; b.counts[id] == 1 {
-				b.terms = append(b.terms, term{lemma: id, word: word})
-			}
-		}
-	}
-	squares := float32(shortText)
-	for i := range b.terms {
-		t := &b.terms[i]
-		t.weight = m.idf[t.lemma]
-		if count := b.counts[t.lemma]; count > 1 {
-			t.weight *= 1 + float32(math.Log(float64(count)))
-		}
-		b.counts[t.lemma] = 0
-		squares += t.weight * t.weight
-	}
-	scale := float32(1 / math.Sqrt(float64(squares)))
-	for i := range b.terms {
-		b.terms[i].weight *= scale
-	}
-	return b
 }
 
 // Marshal returns the model as a weights file.

@@ -66,6 +66,20 @@ func TestMatchesAddUpToTheSimilarity(t *testing.T) {
 	})
 }
 
+func TestGreatestIsThatOfTheBestStart(t *testing.T) {
+	const text = "lunch verify password password agenda meeting send lunch account"
+	m := train(t)
+	for _, ends := range [][]int{{0, 5}, {5, 12, len(text)}, {12, 30, 30, 45}, {len(text)}} {
+		want := 0.0
+		for _, end := range ends {
+			want = max(want, m.Similarity(text[:end], 0))
+		}
+		if got := m.Greatest(text, ends, 0); got != want {
+			t.Errorf("up to %v: got %v, want %v", ends, got, want)
+		}
+	}
+}
+
 func TestFileRoundTrip(t *testing.T) {
 	m := train(t)
 	data := m.Marshal()

@@ -58,6 +58,14 @@ func (m *Model) Similarity(embedding []float32, n int) float64 {
 	return m.similarity(m.standardise(embedding), n)
 }
 
+// Greatest returns the greatest Similarity among some embeddings.
+func (m *Model) Greatest(embeddings kernel.Matrix, n int) (greatest float64) {
+	for _, standard := range m.standardiseAll(embeddings) {
+		greatest = max(greatest, m.similarity(standard, n))
+	}
+	return greatest
+}
+
 func (m *Model) similarity(standard []float32, n int) float64 {
 	if standard == nil {
 		return 0
@@ -67,15 +75,24 @@ func (m *Model) similarity(standard []float32, n int) float64 {
 
 // standardise returns a unit vector, or nil for the embedding of nothing.
 func (m *Model) standardise(embedding []float32) []float32 {
-	if kernel.Dot(embedding, embedding) == 0 {
-		return nil
+	return m.standardiseAll(kernel.View(1, len(embedding), embedding))[0]
+}
+
+func (m *Model) standardiseAll(embeddings kernel.Matrix) [][]float32 {
+	n := embeddings.Rows
+	x, all := kernel.New(2*n, len(m.centre)), make([][]float32, n)
+	for i := range n {
+		copy(x.Row(n+i), embeddings.Row(i))
+		kernel.Axpy(-1, m.centre, x.Row(n+i))
 	}
-	x := kernel.New(2, len(m.centre))
-	copy(x.Row(0), embedding)
-	kernel.Axpy(-1, m.centre, x.Row(0))
-	kernel.MulAdd(x.Slice(1, 2), x.Slice(0, 1), m.whitening)
-	normalise(x.Row(1))
-	return x.Row(1)
+	kernel.MulAdd(x.Slice(0, n), x.Slice(n, 2*n), m.whitening)
+	for i := range n {
+		if kernel.Dot(embeddings.Row(i), embeddings.Row(i)) != 0 {
+			all[i] = x.Row(i)
+			normalise(all[i])
+		}
+	}
+	return all
 }
 
 // Marshal returns the model's file.

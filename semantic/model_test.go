@@ -3,6 +3,7 @@ package semantic
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -87,6 +88,14 @@ func TestMeaningCarriesToWordsThatTrainingNeverSaw(t *testing.T) {
 				t.Fatalf("%+v scores %v with %d keywords, against a threshold of %v", doc, s, n, m.Tuned().Threshold)
 			}
 		}
+	}
+	ids, greatest := []int32{3, 0, 7, 1, 2, 3, 9}, 0.0
+	counts := []int{0, 1, 1, 5, len(ids)}
+	for _, count := range counts {
+		greatest = max(greatest, m.Similarity(v.Embed(ids[:count]), 0))
+	}
+	if got := m.Greatest(v.EmbedStarts(ids, counts), 0); greatest == 0 || math.Abs(got-greatest) > 1e-5 {
+		t.Errorf("the starts of a text score %v together, and at most %v alone", got, greatest)
 	}
 	if s := m.Similarity(v.Embed(nil), 0); s != 0 {
 		t.Errorf("an empty text scores %v", s)

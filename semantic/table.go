@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"runtime"
 )
 
 // The lookup table is an open-addressed hash table that is stored in the file.
@@ -51,6 +52,31 @@ func (v *Vectors) find(h uint32, prefix, rest string) int32 {
 			return id
 		}
 	}
+}
+
+// fetch brings into the cache what find will read for up to a batch of hashes. A lookup waits on memory
+// three times in a row; in loops this short, the processor waits for all the lookups at once.
+func (v *Vectors) fetch(hashes []uint32) {
+	var room [batch]uint32
+	found, mask, n := room[:len(hashes)], uint32(len(v.slots)/slotSize-1), 0
+	for i, h := range hashes {
+		found[i] = binary.LittleEndian.Uint32(v.slots[h&mask*slotSize:])
+	}
+	for i, slot := range found {
+		if found[n] = slot & idMask; slot != 0 && (slot^hashes[i])&^idMask == 0 {
+			n++
+		}
+	}
+	for i, idPlusOne := range found[:n] {
+		found[i] = v.field(int32(idPlusOne-1), entryEnd)
+	}
+	var sum byte
+	for _, end := range found[:n] {
+		if end > 0 {
+			sum += v.spellings[end-1]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // buildSlots leaves at least half of the slots empty.

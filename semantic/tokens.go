@@ -151,55 +151,117 @@ func numberRun(s string) int {
 // is spelled with the longest pieces that are; what is left over is skipped.
 // A number or mark that repeats the token before it is left out.
 func (v *Vectors) Tokens(dst []int32, text string, limit int) []int32 {
-	runStart := len(dst) // the first token since the last separator
-	for len(text) > 0 && len(dst) < limit {
-		class, size := classify(text)
-		switch class {
-		case letter:
-			size = letterRun(text)
-			end := limit
-			if text[0] < utf8.RuneSelf { // other scripts may have no spaces to end a run
-				end = min(limit, runStart+maxRunTokens)
-			}
-			dst = v.appendWord(dst, text[:size], end)
-		case digit:
-			size = numberRun(text)
-			if len(dst) < runStart+maxRunTokens {
-				dst = appendOnce(dst, v.number)
-			}
-		case mark:
-			dst = appendOnce(dst, v.ID(text[:size]))
-			runStart = len(dst)
-		case separator:
-			runStart = len(dst)
-		}
-		text = text[size:]
-	}
-	return dst
+	t := tokeniser{Vectors: v, ids: dst, limit: limit}
+	t.read(text)
+	return t.ids
 }
 
-func appendOnce(dst []int32, id int32) []int32 {
-	if id < 0 || len(dst) > 0 && dst[len(dst)-1] == id {
-		return dst
-	}
-	return append(dst, id)
+// PlacedTokens is Tokens that also returns where in the text each token ends.
+func (v *Vectors) PlacedTokens(text string, limit int) (ids, ends []int32) {
+	most := min(len(text), limit)
+	room := make([]int32, 2*most)
+	t := tokeniser{Vectors: v, ids: room[:0:most], ends: room[most:most], limit: limit}
+	t.read(text)
+	return t.ids, t.ends
 }
 
-func (v *Vectors) appendWord(dst []int32, word string, limit int) []int32 {
-	if len(dst) >= limit {
-		return dst
-	}
-	if id := v.ID(word); id >= 0 {
-		return append(dst, id)
-	}
-	for inner := false; v.layout.Pieces && len(word) > 0 && len(dst) < limit; inner = true {
-		id, size := v.longestPiece(word, inner)
-		if id >= 0 {
-			dst = append(dst, id)
+type tokeniser struct {
+	*Vectors
+	ids, ends []int32 // ends is nil if it is not wanted
+	limit     int
+	runStart  int // the first token since the last separator
+}
+
+// span is a word, a number or a mark.
+type span struct {
+	start, end int
+	class      class
+	separated  bool // from the span before it
+}
+
+// batch is how many spans are looked up together.
+const batch = 48
+
+func (t *tokeniser) read(text string) {
+	var spans [batch]span
+	var hashes [batch]uint32
+	t.runStart = len(t.ids)
+	for at := 0; at < len(text) && len(t.ids) < t.limit; {
+		n := 0
+		for separated := false; at < len(text) && n < batch; {
+			if text[at] == ' ' {
+				at, separated = at+1, true
+				continue
+			}
+			class, size := classify(text[at:])
+			switch class {
+			case letter:
+				size = letterRun(text[at:])
+			case digit:
+				size = numberRun(text[at:])
+			case separator:
+				at, separated = at+size, true
+				continue
+			case mark:
+			}
+			spans[n], hashes[n] = span{at, at + size, class, separated}, hashString(hashStart, text[at:at+size])
+			n, at, separated = n+1, at+size, false
 		}
-		word = word[size:]
+		t.fetch(hashes[:n])
+		for i := 0; i < n && len(t.ids) < t.limit; i++ {
+			t.addSpan(text, spans[i], hashes[i])
+		}
 	}
-	return dst
+}
+
+func (t *tokeniser) addSpan(text string, s span, hash uint32) {
+	if s.separated {
+		t.runStart = len(t.ids)
+	}
+	spelling := text[s.start:s.end]
+	switch s.class {
+	case letter:
+		limit := t.limit
+		if spelling[0] < utf8.RuneSelf { // other scripts may have no spaces to end a run
+			limit = min(limit, t.runStart+maxRunTokens)
+		}
+		t.addWord(spelling, hash, s.end, limit)
+	case digit:
+		if len(t.ids) < t.runStart+maxRunTokens {
+			t.addOnce(t.number, s.end)
+		}
+	default:
+		t.addOnce(t.find(hash, "", spelling), s.end)
+		t.runStart = len(t.ids)
+	}
+}
+
+func (t *tokeniser) add(id int32, end int) {
+	if t.ids = append(t.ids, id); t.ends != nil {
+		t.ends = append(t.ends, int32(end))
+	}
+}
+
+func (t *tokeniser) addOnce(id int32, end int) {
+	if id >= 0 && (len(t.ids) == 0 || t.ids[len(t.ids)-1] != id) {
+		t.add(id, end)
+	}
+}
+
+func (t *tokeniser) addWord(word string, hash uint32, end, limit int) {
+	if len(t.ids) >= limit {
+		return
+	}
+	if id := t.find(hash, "", word); id >= 0 {
+		t.add(id, end)
+		return
+	}
+	for inner := false; t.layout.Pieces && len(word) > 0 && len(t.ids) < limit; inner = true {
+		id, size := t.longestPiece(word, inner)
+		if word = word[size:]; id >= 0 {
+			t.add(id, end-len(word))
+		}
+	}
 }
 
 // longestPiece returns the longest token at the start of s and its length, or
@@ -212,6 +274,7 @@ func (v *Vectors) longestPiece(s string, inner bool) (id int32, size int) {
 		h = hashByte(h, s[i])
 		hashes[i] = h
 	}
+	v.fetch(hashes[:longest])
 	for size = longest; size > 0; size-- {
 		switch {
 		case size < len(s) && !utf8.RuneStart(s[size]):

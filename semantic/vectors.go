@@ -127,12 +127,30 @@ func (v *Vectors) Weight(id int32) float32 { return math.Float32frombits(v.field
 // It is all zeros if there are no tokens.
 func (v *Vectors) Embed(ids []int32) []float32 {
 	sum := make([]float32, v.Dim())
+	v.addDirections(sum, ids)
+	normalise(sum)
+	return sum
+}
+
+// EmbedStarts returns a row for each count, with the embedding of so many of the first tokens. The counts must not fall.
+func (v *Vectors) EmbedStarts(ids []int32, counts []int) kernel.Matrix {
+	sums, from := kernel.New(len(counts), v.Dim()), 0
+	for i, count := range counts {
+		copy(sums.Row(i), sums.Row(max(i-1, 0)))
+		v.addDirections(sums.Row(i), ids[from:count])
+		from = count
+	}
+	for i := range counts {
+		normalise(sums.Row(i))
+	}
+	return sums
+}
+
+func (v *Vectors) addDirections(sum []float32, ids []int32) {
 	for _, id := range ids {
 		values, scale := v.Bytes(id)
 		kernel.AxpyInt8(scale*v.Weight(id), values, sum)
 	}
-	normalise(sum)
-	return sum
 }
 
 // normalise scales x to unit length, unless it is zero.

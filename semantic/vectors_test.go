@@ -143,11 +143,21 @@ func TestDamagedVectorsAreRefusedOrUsable(t *testing.T) {
 
 func FuzzTokens(f *testing.F) {
 	v := mustOpen(f, packWords(f, testWords))
+	f.Add(strings.Repeat("pay, kontos1 ", 40), uint8(99))
 	f.Add("pay 1.000,50€ kontos 请密码\xe5\xaf", uint8(6))
 	f.Fuzz(func(t *testing.T, text string, limit uint8) {
 		all := v.Tokens(nil, text, math.MaxInt32)
 		if got := v.Tokens(nil, text, int(limit)); !slices.Equal(got, all[:min(len(all), int(limit))]) {
 			t.Errorf("limit %d gives %v, which is not the start of %v", limit, got, all)
+		}
+		ids, ends := v.PlacedTokens(text, math.MaxInt32)
+		if !slices.Equal(ids, all) || len(ends) != len(ids) || !slices.IsSorted(ends) {
+			t.Fatalf("%v ends at %v, and is not %v", ids, ends, all)
+		}
+		for i, id := range ids {
+			if spelling := strings.TrimPrefix(v.Token(id), innerPrefix); spelling != Number && !strings.HasSuffix(text[:ends[i]], spelling) {
+				t.Errorf("%q does not end at %d", spelling, ends[i])
+			}
 		}
 	})
 }

@@ -32,20 +32,60 @@ func (d *Disguise) Add(other Disguise) {
 // with single spaces. Web and mail addresses are left out: they have their own detectors.
 func Text(s string, limit int) (string, Disguise) {
 	var d Disguise
-	out := make([]byte, 0, min(len(s), limit)+16)
-	for word := range strings.FieldsSeq(s) {
-		if len(out) >= limit {
-			break
-		}
-		if isAddress(word) {
-			continue
-		}
-		start := len(out)
-		if out = appendWord(out, word, start+limit, &d); len(out) > start {
+	var room [128]byte
+	return string(Append(room[:0], s, limit, &d)), d
+}
+
+// Append adds Text to out, after a space if both have words, and counts its disguises in d.
+func Append(out []byte, s string, limit int, d *Disguise) []byte {
+	first := len(out) + min(len(out), 1) // where the words begin
+	for s != "" && len(out)+min(len(out), 1)-first < limit {
+		before := len(out)
+		if before > 0 {
 			out = append(out, ' ')
 		}
+		start := len(out)
+		var word string
+		var plain bool
+		switch word, s, plain = cutWord(s); {
+		case plain && len(word) <= limit && !strings.HasPrefix(word, "www."):
+			out = appendLower(out, word)
+		case !isAddress(word):
+			out = append(out[:first], appendWord(out[first:], word, start-first+limit, d)...)
+		}
+		if len(out) == start {
+			out = out[:before]
+		}
 	}
-	return string(out[:max(0, len(out)-1)]), d
+	return out
+}
+
+// cutWord returns the first of strings.Fields and what follows it. A plain word is ASCII without @ or a colon.
+func cutWord(s string) (word, rest string, plain bool) {
+	s = strings.TrimPrefix(s, " ")
+	n := 0
+	for n < len(s) && s[n] > ' ' && s[n] < utf8.RuneSelf && s[n] != '@' && s[n] != ':' {
+		n++
+	}
+	if n == len(s) || n > 0 && (s[n] == ' ' || s[n] == '\n') {
+		return s[:n], s[n:], true
+	}
+	s = strings.TrimLeftFunc(s, unicode.IsSpace)
+	if n = strings.IndexFunc(s, unicode.IsSpace); n < 0 {
+		n = len(s)
+	}
+	return s[:n], s[n:], false
+}
+
+func appendLower(out []byte, ascii string) []byte {
+	out = append(out, ascii...)
+	added := out[len(out)-len(ascii):]
+	for i, c := range added {
+		if c-'A' < 26 {
+			added[i] = c + 'a' - 'A'
+		}
+	}
+	return out
 }
 
 // Name folds a short text, such as a display name, and keeps addresses in it.
@@ -106,12 +146,7 @@ func appendWord(out []byte, word string, limit int, d *Disguise) []byte {
 			}
 		}
 		if plain {
-			for _, c := range []byte(word[:n]) {
-				if 'A' <= c && c <= 'Z' {
-					c += 'a' - 'A'
-				}
-				out = append(out, c)
-			}
+			out = appendLower(out, word[:n])
 		} else {
 			out = appendRun(out, word[:n], d)
 		}
@@ -220,7 +255,7 @@ func isStyled(r rune) bool {
 }
 
 func isInvisible(r rune) bool {
-	return r >= softHyphen && unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+	return r == softHyphen || r >= firstNonLatin && unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
 func dropInvisible(r rune) rune {

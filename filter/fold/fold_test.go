@@ -51,6 +51,23 @@ func TestInvisibleCharactersChangeNoLatinText(t *testing.T) {
 	})
 }
 
+func TestPlainWordsAreFoldedLikeAnyOther(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := rapid.StringMatching(`([aZé.@\x01 \n\t\x{a0}]|www\.|://){0,30}`).Draw(t, "text")
+		limit := rapid.IntRange(1, 40).Draw(t, "limit")
+		var want []byte
+		for _, word := range strings.Fields(s) {
+			if len(want) < limit && !isAddress(word) {
+				want = append(appendWord(want, word, len(want)+limit, new(Disguise)), ' ')
+			}
+		}
+		got, _ := Text(s, limit)
+		if added := Append([]byte("head"), s, limit, new(Disguise)); got != strings.TrimSuffix(string(want), " ") || string(added) != strings.TrimSuffix("head "+got, " ") {
+			t.Fatalf("got %q and %q, want %q", got, added, want)
+		}
+	})
+}
+
 func FuzzText(f *testing.F) {
 	f.Add("Dаtа ᴠᴇʀ\u200bɪꜰʏ ﷺ a@b.c")
 	f.Add(strings.Repeat("é", 5000))

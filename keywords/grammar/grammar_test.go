@@ -16,8 +16,8 @@ func TestPipeline(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []string
-	for id := range lexicon.IDs(text + " rare") {
-		got = append(got, lexicon.Lemmas()[id])
+	for _, word := range lexicon.AppendKept(nil, text+" rare") {
+		got = append(got, lexicon.Lemmas()[word.Lemma])
 	}
 	if want := "suspend account child send urgent news please check login quickly"; strings.Join(got, " ") != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -25,26 +25,37 @@ const maxWordBytes = 32
 // a digit. Training and scoring both split text with it.
 func Words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for at := 0; at < len(text); {
-			start, end, digits := at, at, false
-			for at < len(text) {
-				r, size := rune(text[at]), 1
-				if r >= utf8.RuneSelf {
-					r, size = utf8.DecodeRuneInString(text[at:])
-				}
-				at += size
-				if r >= '0' && r <= '9' {
-					digits = true
-				} else if (r < 'a' || r > 'z') && !unicode.IsLetter(r) {
-					break
-				}
-				end = at
-			}
-			if end > start && end-start <= maxWordBytes && !digits && !yield(text[start:end]) {
-				return
-			}
+		for start, end := nextWord(text, 0); start < end && yield(text[start:end]); {
+			start, end = nextWord(text, end)
 		}
 	}
+}
+
+// nextWord returns the bounds of the first word from a place on. They are equal if there is none.
+func nextWord(text string, at int) (start, end int) {
+	for at < len(text) {
+		start, end = at, at
+		digits := false
+		for at < len(text) {
+			if text[at]-'a' < 26 {
+				at++
+				end = at
+				continue
+			}
+			r, size := utf8.DecodeRuneInString(text[at:])
+			at += size
+			if r >= '0' && r <= '9' {
+				digits = true
+			} else if !unicode.IsLetter(r) {
+				break
+			}
+			end = at
+		}
+		if end > start && end-start <= maxWordBytes && !digits {
+			return start, end
+		}
+	}
+	return 0, 0
 }
 
 // IDF is the smoothed inverse document frequency of a term that n of total texts hold.
@@ -61,11 +72,12 @@ type Lexicon struct {
 	list  func() []string // of the lemmas, which scoring does without
 }
 
-// slot is empty if its end is 0.
-type slot struct {
-	start, end uint32 // in words
-	id         int32
-}
+// A slot holds a word's lemma plus one, under the top bits of the word's hash. Those
+// take one word for another once in a million million lookups, and a sender cannot know the seed.
+// Comparing the spelling too would be a second wait on memory.
+type slot uint64
+
+const idMask = 1<<24 - 1
 
 var seed = maphash.MakeSeed()
 
@@ -88,24 +100,24 @@ func index(words, lemmas string, ids []byte) (l *Lexicon, whole bool) {
 		slots: make([]slot, 1<<bits.Len(uint(count(words)*3/2))),
 		list:  sync.OnceValue(func() []string { return strings.Split(lemmas, " ")[:count(lemmas)] }),
 	}
-	start, known := 0, uint64(l.Len())
+	known := uint64(l.Len())
 	for word := range strings.SplitSeq(words, " ") {
 		id, size := binary.Uvarint(ids)
-		if size <= 0 || id >= known {
+		if size <= 0 || id >= min(known, idMask) {
 			return l, false
 		}
-		*l.find(word) = slot{uint32(start), uint32(start + len(word)), int32(id)}
-		start, ids = start+len(word)+1, ids[size:]
+		hash := maphash.String(seed, word)
+		*l.find(hash), ids = slot(hash&^idMask|(id+1)), ids[size:]
 	}
 	return l, true
 }
 
 func count(list string) int { return strings.Count(list, " ") + min(len(list), 1) }
 
-// find returns a word's slot, or the empty one where it would be.
-func (l *Lexicon) find(word string) *slot {
-	for i := maphash.String(seed, word); ; i++ {
-		if s := &l.slots[i&uint64(len(l.slots)-1)]; s.end == 0 || l.words[s.start:s.end] == word {
+// find returns the slot of the word that has a hash, or the empty one where it would be.
+func (l *Lexicon) find(hash uint64) *slot {
+	for i := hash; ; i++ {
+		if s := &l.slots[i&uint64(len(l.slots)-1)]; *s == 0 || uint64(*s)^hash <= idMask {
 			return s
 		}
 	}
@@ -117,21 +129,37 @@ func (l *Lexicon) Lemmas() []string { return l.list() }
 // Len returns the number of lemmas.
 func (l *Lexicon) Len() int { return count(l.lemmas) }
 
-// ID returns the lemma of a lower-case word, if the word is kept.
-func (l *Lexicon) ID(word string) (id int32, kept bool) {
-	s := l.find(word)
-	return s.id, s.end != 0
+// Word is a kept word of a text.
+type Word struct {
+	Start, End int
+	Lemma      int32
 }
 
-// IDs yields the lemma of each kept word of a lower-case text, in order.
-func (l *Lexicon) IDs(text string) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		for word := range Words(text) {
-			if id, kept := l.ID(word); kept && !yield(id) {
-				return
+// AppendKept adds the kept words of a lower-case text to a list, in order.
+func (l *Lexicon) AppendKept(kept []Word, text string) []Word {
+	const batch = 64
+	var words [batch]Word
+	var hashes [batch]uint64
+	for start, end := nextWord(text, 0); start < end; {
+		n := 0
+		for ; n < batch && start < end; n++ {
+			words[n], hashes[n] = Word{Start: start, End: end}, maphash.String(seed, text[start:end])
+			start, end = nextWord(text, end)
+		}
+		// In a loop this short, the processor waits on memory for all the slots at once.
+		for i, hash := range hashes[:n] {
+			words[i].Lemma = int32(l.slots[hash&uint64(len(l.slots)-1)] & idMask)
+		}
+		for i, word := range words[:n] {
+			if word.Lemma != 0 {
+				word.Lemma = int32(*l.find(hashes[i]) & idMask)
+			}
+			if word.Lemma--; word.Lemma >= 0 {
+				kept = append(kept, word)
 			}
 		}
 	}
+	return kept
 }
 
 // Write adds the table to a model file.

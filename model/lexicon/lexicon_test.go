@@ -1,7 +1,9 @@
 package lexicon
 
 import (
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -17,15 +19,17 @@ func TestTableFindsItsWordsAndNoOthers(t *testing.T) {
 	lemmaOf := map[string]string{}
 	for size := range 200 {
 		l := New(lemmaOf)
-		for word, lemma := range lemmaOf {
-			if id, kept := l.ID(word); !kept || l.Lemmas()[id] != lemma {
-				t.Fatalf("of %d words, %q has the ID %d, %v", size, word, id, kept)
+		word := strings.NewReplacer("0", "a", "1", "b").Replace(strconv.FormatInt(int64(size), 2))
+		text := word + " " + strings.Join(slices.Collect(maps.Keys(lemmaOf)), ", unknown ")
+		kept := l.AppendKept(nil, text)
+		for _, w := range kept {
+			if l.Lemmas()[w.Lemma] != lemmaOf[text[w.Start:w.End]] {
+				t.Fatalf("of %d words, %q has the lemma %q", size, text[w.Start:w.End], l.Lemmas()[w.Lemma])
 			}
 		}
-		word := strings.Repeat("a", size+1)
-		if _, kept := l.ID(word); kept || l.Len() != len(l.Lemmas()) {
-			t.Fatalf("of %d words, %q is kept: %v; %d lemmas, and %d in the list", size, word, kept, l.Len(), len(l.Lemmas()))
+		if len(kept) != size || l.Len() != len(l.Lemmas()) {
+			t.Fatalf("of %d words, %d are kept; %d lemmas, and %d in the list", size, len(kept), l.Len(), len(l.Lemmas()))
 		}
-		lemmaOf[word] = word[:1+size/3]
+		lemmaOf[word] = word[:1+len(word)/2]
 	}
 }

@@ -134,8 +134,8 @@ func (m *Model) Score(in Input) Scores {
 // words returns the first lemmas of a text.
 func (e *encoder) words(text string) []int32 {
 	var ids []int32
-	for id := range e.lexicon.IDs(text) {
-		if ids = append(ids, id); len(ids) == e.length {
+	for _, word := range e.lexicon.AppendKept(nil, text) {
+		if ids = append(ids, word.Lemma); len(ids) == e.length {
 			break
 		}
 	}
