@@ -35,9 +35,7 @@ type DB struct {
 	dialect          *dialect
 	readers, writers *sql.DB
 	quick            quick
-
-	// statements are those that SQLite has parsed for earlier writes. Only the writer touches them.
-	statements map[string]*sql.Stmt
+	session          session
 
 	writes  chan *write
 	closing chan struct{}
@@ -48,8 +46,6 @@ type DB struct {
 // dialect holds all that differs between the two databases, but for the schema.
 type dialect struct {
 	postgres bool
-	// lock, if set, is run first in each write.
-	lock string
 	// now is an expression for the database's clock, in Unix microseconds.
 	now string
 }
@@ -78,7 +74,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 func (db *DB) Close() error { return db.close() }
 
 func (db *DB) closePools() error {
-	return errors.Join(db.quick.pool.Close(), db.readers.Close(), db.writers.Close())
+	return errors.Join(db.session.close(), db.quick.pool.Close(), db.readers.Close(), db.writers.Close())
 }
 
 // Now returns an SQL expression for the database's clock in Unix microseconds,

@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -25,16 +26,11 @@ func openPostgres(ctx context.Context, options Options) (*DB, error) {
 	db := &DB{
 		dialect: &dialect{
 			postgres: true,
-			// A host that dies in a write loses the lock with its session. Commits are
-			// synced even on a server that is set up otherwise.
-			lock: fmt.Sprintf(`SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-				SET LOCAL lock_timeout = %[1]d; SET LOCAL idle_in_transaction_session_timeout = %[1]d;
-				SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
-				SELECT pg_advisory_xact_lock(%[2]d)`, lockWait.Milliseconds(), writerLock),
-			now: "CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS BIGINT)",
+			now:      "CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS BIGINT)",
 		},
 		writers: stdlib.OpenDB(*settings),
 	}
+	db.session = &postgresSession{pool: db.writers, dialect: db.dialect}
 	// A cached plan would serve a rare search word and a common one alike.
 	reading := settings.Copy()
 	reading.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
@@ -48,3 +44,45 @@ func openPostgres(ctx context.Context, options Options) (*DB, error) {
 	}
 	return db, nil
 }
+
+// takeTurn starts each write. A host that dies in one loses the lock with its
+// session. Commits are synced even on a server that is set up otherwise.
+var takeTurn = fmt.Sprintf(`SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+	SET LOCAL lock_timeout = %[1]d; SET LOCAL idle_in_transaction_session_timeout = %[1]d;
+	SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+	SELECT pg_advisory_xact_lock(%[2]d)`, lockWait.Milliseconds(), writerLock)
+
+// postgresSession takes a connection from the pool for each transaction, so it outlives an outage.
+type postgresSession struct {
+	pool    *sql.DB
+	dialect *dialect
+	tx      *sql.Tx
+}
+
+func (s *postgresSession) begin(ctx context.Context) (err error) {
+	if s.tx, err = s.pool.BeginTx(ctx, nil); err != nil {
+		return err
+	}
+	if _, err := s.tx.ExecContext(ctx, takeTurn); err != nil {
+		return fmt.Errorf("waiting for other writers: %w", err)
+	}
+	return nil
+}
+
+func (s *postgresSession) exec(ctx context.Context, statement string, args []any) (sql.Result, error) {
+	return s.tx.ExecContext(ctx, s.dialect.bind(statement), args...)
+}
+
+func (s *postgresSession) query(ctx context.Context, statement string, args []any) (*sql.Rows, error) {
+	return s.tx.QueryContext(ctx, s.dialect.bind(statement), args...)
+}
+
+func (s *postgresSession) commit() error { return s.tx.Commit() }
+
+func (s *postgresSession) rollback() {
+	if s.tx != nil {
+		_ = s.tx.Rollback()
+	}
+}
+
+func (*postgresSession) close() error { return nil }

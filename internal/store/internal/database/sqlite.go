@@ -22,6 +22,19 @@ import (
 // FileName is the name of the SQLite file.
 const FileName = "phishgate.db"
 
+var writerSettings = url.Values{
+	"_pragma": {
+		// FULL syncs the log at each commit; the usual NORMAL could lose acknowledged mail in a power cut.
+		"synchronous(FULL)",
+		"journal_size_limit(33554432)",
+		// Each page costs four system calls on its way into the file, and each commit rewrites a
+		// dozen that have hardly changed. This size costs least. An existing file keeps its own.
+		"page_size(8192)",
+	},
+	// The driver sets this after the pragmas. Before them, it would fix the size of a page.
+	"_journal_mode": {"WAL"},
+}
+
 func openSQLite(ctx context.Context, options Options) (*DB, error) {
 	path := filepath.Join(options.Dir, FileName)
 	if options.AsItIs {
@@ -54,21 +67,19 @@ func openSQLite(ctx context.Context, options Options) (*DB, error) {
 }
 
 func openSQLiteFile(ctx context.Context, path string, asItIs bool) (*DB, error) {
-	db := &DB{
-		dialect:    &dialect{now: "CAST(unixepoch('subsec') * 1000000 AS INTEGER)"},
-		statements: map[string]*sql.Stmt{},
-	}
+	// It is as durable as fsync, and does not wait for the file's times. Where there is none, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
+	db := &DB{dialect: &dialect{now: "CAST(unixepoch('subsec') * 1000000 AS INTEGER)"}}
 	var err error
-	// FULL syncs the log at each commit; the usual NORMAL could lose acknowledged mail in a power cut.
-	db.writers, err = sqlitePool(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "journal_size_limit(33554432)")
-	if err != nil {
+	if db.writers, err = sqlitePool(path, 1, writerSettings); err != nil {
 		return nil, err
 	}
-	if db.readers, err = sqlitePool(path, 4); err != nil {
+	db.session = &sqliteSession{pool: db.writers, prepared: map[string]*sql.Stmt{}}
+	if db.readers, err = sqlitePool(path, 4, nil); err != nil {
 		return nil, errors.Join(err, db.writers.Close())
 	}
 	db.readers.SetConnMaxIdleTime(time.Minute)
-	lookups, err := sqlitePool(path, quickConnections, "cache_size(-4096)")
+	lookups, err := sqlitePool(path, quickConnections, url.Values{"_pragma": {"cache_size(-4096)"}})
 	if err != nil {
 		return nil, errors.Join(err, db.readers.Close(), db.writers.Close())
 	}
@@ -102,7 +113,7 @@ func explain(path string, err error) error {
 	return fmt.Errorf("%w: its folder cannot be written: %w", err, errno)
 }
 
-func sqlitePool(path string, connections int, pragmas ...string) (*sql.DB, error) {
+func sqlitePool(path string, connections int, own url.Values) (*sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -110,7 +121,10 @@ func sqlitePool(path string, connections int, pragmas ...string) (*sql.DB, error
 	settings := url.Values{
 		"mode":    {"rw"}, // only our own code creates the file, with the right owner and mode
 		"_txlock": {"immediate"},
-		"_pragma": append([]string{fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "temp_store(MEMORY)"}, pragmas...),
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "temp_store(MEMORY)"},
+	}
+	for key, values := range own {
+		settings[key] = append(settings[key], values...)
 	}
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
 	if err != nil {

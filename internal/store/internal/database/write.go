@@ -14,21 +14,32 @@ import (
 const (
 	// maxGroup bounds how many writes share one commit, and so one disk sync.
 	maxGroup = 128
-	// linger is the pause after a commit of several writes, in which more gather for the next.
-	// A commit costs as much as several held messages, whatever it holds.
-	linger = 5 * time.Millisecond
+	// crowd is the most writes that a commit waits for, and linger how long after the
+	// one before. A commit costs as much as several held messages, whatever it holds.
+	crowd  = 8
+	linger = 10 * time.Millisecond
 	// lockWait is how long a write waits for its turn, in this process and again among processes.
 	lockWait = 10 * time.Second
 	// groupTimeout bounds a commit, so that a hung server gives an error and not a hung sender.
 	groupTimeout = 45 * time.Second
 )
 
+// A session runs one transaction after another. Only the writer uses it.
+type session interface {
+	// begin also waits for the writers of other processes and hosts.
+	begin(ctx context.Context) error
+	exec(ctx context.Context, statement string, args []any) (sql.Result, error)
+	query(ctx context.Context, statement string, args []any) (*sql.Rows, error)
+	commit() error
+	// rollback does nothing if no transaction is open.
+	rollback()
+	close() error
+}
+
 // Tx is the transaction of a write. Once one statement has failed, no other
 // runs and the write ends with that error, so a Change may check several at once.
 type Tx struct {
-	tx       *sql.Tx
-	db       *DB
-	prepared map[string]*sql.Stmt
+	session session
 	// failed matters most with a full disk, when SQLite may roll back by itself
 	// and would commit each later statement on its own.
 	failed error
@@ -45,7 +56,8 @@ type Change func(ctx context.Context, tx *Tx) error
 
 type write struct {
 	change Change
-	done   chan error
+	err    error
+	done   chan struct{}
 }
 
 // Write runs change in a transaction and returns once that is synced to disk.
@@ -55,10 +67,11 @@ func (db *DB) Write(ctx context.Context, change Change) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	w := &write{change: change, done: make(chan error, 1)}
+	w := &write{change: change, done: make(chan struct{})}
 	select {
 	case db.writes <- w:
-		return <-w.done
+		<-w.done
+		return w.err
 	case <-time.After(lockWait):
 		return errors.New("the database is too busy to take a write")
 	case <-db.closing:
@@ -77,24 +90,42 @@ func (db *DB) Exec(ctx context.Context, statement string, args ...any) (changed 
 	return changed, err
 }
 
+// commitLoop makes a commit wait for as many writers as are known to be at work: those that
+// the last one served or kept waiting. So a lone writer never waits, nor do a few for one another.
 func (db *DB) commitLoop() {
-	var crowded time.Time // when a commit of several writes last ended
-	for {
-		select {
-		case first := <-db.writes:
-			time.Sleep(time.Until(crowded.Add(linger)))
-			group := db.gather(first)
-			if db.commitGroup(group); len(group) > 1 {
-				crowded = time.Now()
+	var group []*write
+	lingering := time.NewTimer(0)
+	for expected := 0; ; {
+		if len(group) == 0 {
+			select {
+			case first := <-db.writes:
+				group = append(group, first)
+			case <-db.closing:
+				return
 			}
-		case <-db.closing:
-			return
+		}
+		for len(group) < expected {
+			select {
+			case next := <-db.writes:
+				group = append(group, next)
+			case <-lingering.C:
+				expected = 0
+			}
+		}
+		served := db.gather(group)
+		db.commitGroup(served)
+		group = db.gather(nil)
+		for _, w := range served {
+			close(w.done)
+		}
+		if expected = min(len(served)+len(group), crowd); expected > 1 {
+			lingering.Reset(linger)
 		}
 	}
 }
 
-func (db *DB) gather(first *write) []*write {
-	group := []*write{first}
+// gather adds the writes that are waiting now.
+func (db *DB) gather(group []*write) []*write {
 	for len(group) < maxGroup {
 		select {
 		case next := <-db.writes:
@@ -122,10 +153,9 @@ func (db *DB) commitGroup(group []*write) {
 		return nil
 	})
 	for _, w := range group {
-		if oneFailed && len(group) > 1 {
-			err = db.transact(ctx, w.change)
+		if w.err = err; oneFailed && len(group) > 1 {
+			w.err = db.transact(ctx, w.change)
 		}
-		w.done <- err
 	}
 }
 
@@ -134,24 +164,15 @@ func (db *DB) transact(ctx context.Context, change Change) error {
 }
 
 func (db *DB) commit(ctx context.Context, change Change) error {
-	tx, err := db.writers.BeginTx(ctx, nil)
-	if err != nil {
+	defer db.session.rollback()
+	if err := db.session.begin(ctx); err != nil {
 		return fmt.Errorf("starting a write: %w", err)
 	}
-	t := &Tx{tx: tx, db: db, prepared: map[string]*sql.Stmt{}}
-	defer func() {
-		_ = tx.Rollback()
-		db.remember(ctx, t)
-	}()
-	if db.dialect.lock != "" {
-		if _, err := tx.ExecContext(ctx, db.dialect.lock); err != nil {
-			return fmt.Errorf("waiting for other writers: %w", err)
-		}
-	}
+	t := &Tx{session: db.session}
 	if err := t.fail(change(ctx, t)); err != nil {
 		return err
 	}
-	return tx.Commit()
+	return db.session.commit()
 }
 
 // Exec runs a statement.
@@ -165,14 +186,7 @@ func (t *Tx) Change(ctx context.Context, statement string, args ...any) (int64, 
 	if t.failed != nil {
 		return 0, t.failed
 	}
-	var result sql.Result
-	var err error
-	if t.db.dialect.postgres {
-		result, err = t.tx.ExecContext(ctx, t.db.dialect.bind(statement), args...)
-	} else if err = t.prepare(ctx, statement); err == nil {
-		// The SQLite driver starts a goroutine for each statement that can be cancelled.
-		result, err = t.prepared[statement].ExecContext(context.WithoutCancel(ctx), args...)
-	}
+	result, err := t.session.exec(ctx, statement, args)
 	if err != nil {
 		return 0, t.fail(err)
 	}
@@ -183,35 +197,5 @@ func (t *Tx) query(ctx context.Context, statement string, args []any) (*sql.Rows
 	if t.failed != nil {
 		return nil, t.failed
 	}
-	if t.db.dialect.postgres {
-		return t.tx.QueryContext(ctx, t.db.dialect.bind(statement), args...)
-	}
-	if err := t.prepare(ctx, statement); err != nil {
-		return nil, err
-	}
-	return t.prepared[statement].QueryContext(context.WithoutCancel(ctx), args...)
-}
-
-// prepare spares SQLite parsing a statement again, which would be a fifth of
-// the work of holding a message. The PostgreSQL driver keeps such a cache itself.
-func (t *Tx) prepare(ctx context.Context, statement string) (err error) {
-	if t.prepared[statement] != nil {
-		return nil
-	}
-	if known := t.db.statements[statement]; known != nil {
-		t.prepared[statement] = t.tx.StmtContext(ctx, known)
-		return nil
-	}
-	t.prepared[statement], err = t.tx.PrepareContext(ctx, statement)
-	return err
-}
-
-// remember keeps the new statements of a write. It must wait for the end of the
-// transaction, which holds the only connection. Writes have a fixed set of statements.
-func (db *DB) remember(ctx context.Context, t *Tx) {
-	for statement := range t.prepared {
-		if db.statements[statement] == nil {
-			db.statements[statement], _ = db.writers.PrepareContext(ctx, statement) // the next write tries again
-		}
-	}
+	return t.session.query(ctx, statement, args)
 }
