@@ -14,6 +14,9 @@ import (
 // override the reading order become U+FFFD. The direction marks of ordinary
 // Hebrew and Arabic text are left out.
 func Line(s string) string {
+	if printable(s) {
+		return s
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r', r == '\n', r == '\t', r == '\u2028', r == '\u2029':
@@ -27,6 +30,16 @@ func Line(s string) string {
 	}, s)
 }
 
+// printable reports whether s is all printable ASCII.
+func printable(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // Text is Line for a text whose line breaks are kept.
 func Text(s string) string {
 	lines := strings.Split(s, "\n")
@@ -38,6 +51,9 @@ func Text(s string) string {
 
 // Truncate shortens s to at most limit characters, the last of them an ellipsis.
 func Truncate(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
 	count, cut := 0, 0
 	for i := range s {
 		if count++; count == limit {
