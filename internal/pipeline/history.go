@@ -14,7 +14,7 @@ func (j *job) history() past.Source {
 	if !j.Config.History.Enabled || j.Own {
 		return nil
 	}
-	return j.store.History
+	return &past.Memo{Source: j.store.History}
 }
 
 func (j *job) sealers() (domains []string) {

@@ -14,10 +14,10 @@ import (
 // width is the most keys in one statement, which bounds how many statements are kept prepared.
 const width = 24
 
-// selects holds the query for each number of keys.
+// selects holds the query for each number of keys. With IN, SQLite would build a temporary index each time.
 var selects = func() (all [width + 1]string) {
 	for n := 1; n <= width; n++ {
-		all[n] = "SELECT name, record FROM history WHERE name IN (?" + strings.Repeat(", ?", n-1) + ")"
+		all[n] = "SELECT name, record FROM (VALUES (?)" + strings.Repeat(", (?)", n-1) + ") wanted CROSS JOIN history WHERE name = wanted.column1"
 	}
 	return all
 }()
