@@ -131,15 +131,15 @@ func (l *Log) FlushBriefly(ctx context.Context) {
 func (l *Log) Run(ctx context.Context) {
 	// A batch that fails is tried again, so a short outage loses nothing.
 	const maxFailures = 120
-	var batch []*Entry
+	var batch []row
 	failures := 0
 	drain := func() {
 		for len(batch) > 0 || len(l.entries) > 0 {
 			for len(batch) < logBatch && len(l.entries) > 0 {
-				batch = append(batch, <-l.entries)
+				batch = append(batch, newRow(<-l.entries))
 			}
 			err := l.db.Write(context.WithoutCancel(ctx), func(ctx context.Context, tx *database.Tx) error {
-				return insertEntries(ctx, tx, batch)
+				return l.insert(ctx, tx, batch)
 			})
 			if err != nil {
 				if failures++; failures == 1 {
@@ -170,31 +170,47 @@ func (l *Log) Run(ctx context.Context) {
 	}
 }
 
-func insertEntries(ctx context.Context, tx *database.Tx, entries []*Entry) error {
+// A row is an entry as it is stored. It is made before the write, which keeps other writers waiting.
+type row struct {
+	*Entry
+	values []any
+	terms  string
+}
+
+func newRow(e *Entry) row {
+	if !(e.Score >= 0) { // NaN too
+		e.Score = 0
+	}
+	var terms search.Terms
+	terms.AddSenders(e.Sender, e.From)
+	terms.AddRecipients(e.Recipients...)
+	terms.AddWords(e.Subject, e.FromName, e.MessageID, e.Client, e.Reply)
+	e.addTo(&terms)
+	return row{Entry: e, terms: terms.String(), values: []any{
+		int64(e.ID), string(e.Outcome), e.Score, int64(e.Held), record.Clip(e.Client), record.Clip(e.Sender), e.From, e.Subject,
+		record.List(e.Recipients), record.List(e.Reasons), record.List(e.Findings), record.Clip(e.Reply), e.FromName, e.Basis.encode(),
+		e.MessageID, e.stored(), e.Extra,
+	}}
+}
+
+func (l *Log) insert(ctx context.Context, tx *database.Tx, rows []row) error {
 	// SQLite's search index is written out each time that a row comes out of order.
-	slices.SortFunc(entries, func(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) })
-	counts := newTally()
-	for _, e := range entries {
-		if !(e.Score >= 0) { // NaN too
-			e.Score = 0
-		}
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.ID, b.ID) })
+	counts, terms := newTally(), make([]search.Row, 0, len(rows))
+	for _, r := range rows {
 		// After a commit whose answer was lost, the entry is there already.
 		added, err := tx.Change(ctx, `
 			INSERT INTO verdicts (id, outcome, score, message, client, sender, from_address, subject, recipients, reasons, findings, reply, from_name, basis, message_id, marks, extra)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CASE WHEN ? THEN 1 ELSE 0 END) ON CONFLICT DO NOTHING`,
-			e.ID, e.Outcome, e.Score, e.Held, record.Clip(e.Client), record.Clip(e.Sender), e.From, e.Subject,
-			record.List(e.Recipients), record.List(e.Reasons), record.List(e.Findings), record.Clip(e.Reply), e.FromName, e.Basis.encode(),
-			e.MessageID, e.stored(), e.Extra)
-		if err == nil && added > 0 {
-			counts.add(e)
-			err = tx.Exec(ctx, "INSERT INTO verdict_terms (rowid, terms) VALUES (?, ?)",
-				e.ID, search.Terms([]string{e.Sender, e.From}, e.Recipients, e.Subject, e.FromName, e.MessageID, e.Client, e.Reply)+e.terms())
-		}
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CASE WHEN ? THEN 1 ELSE 0 END) ON CONFLICT DO NOTHING`, r.values...)
 		if err != nil {
 			return err
 		}
+		if added > 0 {
+			counts.add(r.Entry)
+			terms = append(terms, search.Row{ID: r.ID, Terms: r.terms})
+		}
 	}
-	return counts.save(ctx, tx)
+	return errors.Join(counts.save(ctx, tx), l.index.Add(ctx, tx, terms...))
 }
 
 // Expire removes the entries and their sums from before a time.
@@ -203,6 +219,6 @@ func (l *Log) Expire(ctx context.Context, before time.Time) error {
 	if err == nil {
 		_, err = l.db.Exec(ctx, "DELETE FROM scores WHERE day < ?", localDay(before))
 	}
-	bound := int64(record.FirstID(before))
-	return errors.Join(err, l.db.DeleteBelow(ctx, "verdict_terms", "rowid", bound), l.db.DeleteBelow(ctx, "verdicts", "id", bound))
+	bound := record.FirstID(before)
+	return errors.Join(err, l.index.Expire(ctx, bound), l.db.DeleteBelow(ctx, "verdicts", "id", int64(bound)))
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +42,15 @@ func NewMarks(v *filter.Verdict, c filter.Context) Marks {
 		Authentication: c.Authentication, Path: c.Path,
 	}
 	content := sha256.New()
-	add := func(text string) { _, _ = io.WriteString(content, text+"\x00") }
+	var piece [512]byte // a hash takes no strings, and a whole copy of the text would be garbage
+	add := func(text string) {
+		for text != "" {
+			n := copy(piece[:], text)
+			_, _ = content.Write(piece[:n])
+			text = text[n:]
+		}
+		_, _ = content.Write([]byte{0})
+	}
 	add(v.Text)
 	for _, l := range v.Links {
 		add(l.URL)
@@ -79,19 +86,17 @@ func (m Marks) stored() string {
 	return string(encoded)
 }
 
-// terms returns what the index has besides words, each after a space.
-func (m Marks) terms() string {
-	var terms strings.Builder
+// addTo adds what the index has besides words.
+func (m Marks) addTo(terms *search.Terms) {
 	for _, host := range m.LinkHosts {
-		terms.WriteString(" " + search.HostTerm(host))
+		terms.Add(search.HostTerm(host))
 	}
 	for _, hash := range m.AttachmentHashes {
-		terms.WriteString(" " + hashTerm(hash))
+		terms.Add(hashTerm(hash))
 	}
 	if m.Campaign != 0 {
-		terms.WriteString(" " + campaignTerm(m.Campaign))
+		terms.Add(campaignTerm(m.Campaign))
 	}
-	return terms.String()
 }
 
 // hashTerm has half of a hash, which is as good as all of it for a search.

@@ -5,14 +5,17 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/phishgate/phishgate/internal/store/internal/database"
 	"github.com/phishgate/phishgate/internal/store/record"
+	"github.com/phishgate/phishgate/internal/store/search"
 )
 
 // retryWindow is how long senders retry a message (RFC 5321, 4.5.4.1).
@@ -30,31 +33,23 @@ func (s *Store) Hold(ctx context.Context, m *Message) (record.ID, error) {
 	if m.Verdict == nil || len(m.Recipients) == 0 {
 		return 0, errors.New("a held message needs a verdict and a recipient")
 	}
-	encoded, err := json.Marshal(m.details())
+	details, err := m.details().stored()
 	if err != nil {
 		return 0, fmt.Errorf("holding a message: %w", err)
 	}
-	sum := m.sum()
-	digest := record.Number(sum)
-	terms := m.terms()
+	reasons, findings, terms, sums := record.List(m.Verdict.Reasons), record.List(m.Verdict.Findings), m.terms(), m.sums()
 	var id record.ID
 	err = s.db.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 		fresh := record.NewID(m.Received)
-		id, err = database.One(ctx, tx, database.Column[record.ID], `
-			SELECT m.id FROM messages m JOIN contents c ON c.id = m.id
-			WHERE m.digest = ? AND m.id > ? AND m.decided = 0 AND m.state <> 'discarded' AND c.sha256 = ?`,
-			digest, record.FirstID(fresh.Time().Add(-retryWindow)), sum)
-		if err == nil {
-			return tx.Exec(ctx, "UPDATE messages SET copies = copies + 1 WHERE id = ?", id)
-		} else if !errors.Is(err, sql.ErrNoRows) {
+		if id, err = m.join(ctx, tx, sums, fresh.Time()); id != 0 || err != nil {
 			return err
 		}
 		id = fresh
 		return errors.Join(
-			m.insert(ctx, tx, id, digest),
+			m.insert(ctx, tx, id, sums.digest),
 			tx.Exec(ctx, "INSERT INTO contents (id, sha256, reasons, findings, details, trace, raw) VALUES (?, ?, ?, ?, ?, ?, ?)",
-				id, sum, record.List(m.Verdict.Reasons), record.List(m.Verdict.Findings), string(encoded), database.Bytes(m.Trace), database.Bytes(m.Raw)),
-			tx.Exec(ctx, "INSERT INTO message_terms (rowid, terms) VALUES (?, ?)", id, terms))
+				id, sums.envelope, reasons, findings, details, database.Bytes(m.Trace), database.Bytes(m.Raw)),
+			s.index.Add(ctx, tx, search.Row{ID: id, Terms: terms}))
 	})
 	if err != nil {
 		return 0, fmt.Errorf("holding a message: %w", err)
@@ -80,12 +75,40 @@ func (m *Message) insert(ctx context.Context, tx *database.Tx, id record.ID, dig
 	return enter(ctx, tx, id, campaign, Held)
 }
 
-// sum identifies the envelope and the content, whatever the order of the recipients.
-func (m *Message) sum() []byte {
-	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%q %q\n", m.Sender.Address, slices.Sorted(slices.Values(m.Recipients.Addresses())))
-	_, _ = hash.Write(m.Raw)
-	return hash.Sum(nil)
+// sums tell a retry from another message.
+type sums struct {
+	// envelope is a SHA-256 hash, whatever the order of the recipients.
+	envelope []byte
+	// digest covers the content too. It is quick and a sender can forge it, so it only says where to look.
+	digest int64
+}
+
+func (m *Message) sums() sums {
+	quoted := strconv.AppendQuote(nil, m.Sender.Address)
+	for _, address := range slices.Sorted(slices.Values(m.Recipients.Addresses())) {
+		quoted = strconv.AppendQuote(quoted, address)
+	}
+	sum := sha256.Sum256(quoted)
+	return sums{sum[:], record.Number(sum[:]) ^ int64(xxhash.Sum64(m.Raw)>>1)}
+}
+
+// join counts a retry, and returns the ID of its first copy. For any other message it returns 0.
+// Only the newest candidate is compared, so forged digests cannot make a hold slow.
+func (m *Message) join(ctx context.Context, tx *database.Tx, s sums, now time.Time) (record.ID, error) {
+	id, err := database.One(ctx, tx, database.Column[record.ID],
+		"SELECT id FROM messages WHERE digest = ? AND id > ? AND decided = 0 AND state <> 'discarded' ORDER BY id DESC LIMIT 1",
+		s.digest, record.FirstID(now.Add(-retryWindow)))
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	same, err := tx.Change(ctx, `UPDATE messages SET copies = copies + 1
+		WHERE id = ? AND EXISTS (SELECT 1 FROM contents c WHERE c.id = messages.id AND c.sha256 = ? AND c.raw = ?)`, id, s.envelope, database.Bytes(m.Raw))
+	if same == 0 {
+		return 0, err
+	}
+	return id, nil
 }
 
 // Undo takes back one Hold whose sender was not told 250. The message stays if
@@ -101,6 +124,6 @@ func (s *Store) Undo(ctx context.Context, id record.ID) error {
 		if err != nil || len(unwanted) == 0 {
 			return err
 		}
-		return unwanted[0].remove(ctx, tx)
+		return s.remove(ctx, tx, unwanted[0])
 	})
 }

@@ -82,6 +82,20 @@ func TestRetriesMergeByContentAndEnvelope(t *testing.T) {
 	})
 }
 
+func TestAnEqualDigestMakesNoRetry(t *testing.T) {
+	Both(t, func(t *testing.T, options store.Options) {
+		db := Open(t, options)
+		for _, change := range []string{"raw = ?", "sha256 = ?"} {
+			first := Hold(t, db, Message(change))
+			_, err := raw(t, options).Exec(t.Context(), "UPDATE contents SET "+change+" WHERE id = ?", []byte("other"), first)
+			Must(t, err)
+			second := Hold(t, db, Message(change))
+			Equal(t, change+" joins the first", second == first, false)
+			Equal(t, "a true retry", Hold(t, db, Message(change)), second)
+		}
+	})
+}
+
 func TestUndoRemovesOnlyWhatNobodyWasPromised(t *testing.T) {
 	Both(t, func(t *testing.T, options store.Options) {
 		db := Open(t, options)

@@ -15,8 +15,12 @@ import (
 const unindexedSetting = "unindexed"
 
 func (m *Message) terms() string {
-	return search.Terms([]string{m.Sender.Address, m.Verdict.From}, m.Recipients.Addresses(),
-		m.Verdict.Subject, m.FromName, m.MessageID, m.Arrival.ClientIP()) + search.TextTerms(m.Verdict.Text)
+	var terms search.Terms
+	terms.AddSenders(m.Sender.Address, m.Verdict.From)
+	terms.AddRecipients(m.Recipients.Addresses()...)
+	terms.AddWords(m.Verdict.Subject, m.FromName, m.MessageID, m.Arrival.ClientIP())
+	terms.AddText(m.Verdict.Text)
+	return terms.String()
 }
 
 // Unindexed returns the messages that Reindex has yet to get, in the order in which it must: newest first.
@@ -31,7 +35,7 @@ func (s *Store) Reindex(ctx context.Context, m *Message) error {
 	return s.db.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		return errors.Join(
 			tx.Exec(ctx, "UPDATE messages SET from_name = ? WHERE id = ?", record.Clip(m.FromName), m.ID),
-			tx.Exec(ctx, "UPDATE message_terms SET terms = ? WHERE rowid = ?", terms, m.ID),
+			s.index.Replace(ctx, tx, search.Row{ID: m.ID, Terms: terms}),
 			settings.Set(ctx, tx, unindexedSetting, strconv.FormatInt(int64(m.ID)-1, 10)))
 	})
 }

@@ -2,6 +2,7 @@ package quarantine
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -117,6 +118,14 @@ type details struct {
 
 func (m *Message) details() details {
 	return details{Arrival: m.Arrival, Mail: m.Sender, Verdict: m.Verdict, Thresholds: m.Thresholds, ModelVersion: m.ModelVersion}
+}
+
+// stored leaves out the reasons and the findings, which have columns of their own.
+func (d details) stored() (string, error) {
+	short := *d.Verdict
+	short.Reasons, short.Findings, d.Verdict = nil, nil, &short
+	encoded, err := json.Marshal(d)
+	return string(encoded), err
 }
 
 // Context returns what the filter was told when the message arrived, for the recipients that it is held for.

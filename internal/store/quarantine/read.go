@@ -19,7 +19,7 @@ import (
 // Get returns a message with its bytes.
 func (s *Store) Get(ctx context.Context, id record.ID) (*Message, error) {
 	m, err := database.One(ctx, s.db, scanMessage, `
-		SELECT m.id, m.state, m.copies, m.campaign, m.sender, m.from_name, c.details, c.trace, c.raw
+		SELECT m.id, m.state, m.copies, m.campaign, m.sender, m.from_name, c.reasons, c.findings, c.details, c.trace, c.raw
 		FROM messages m JOIN contents c ON c.id = m.id WHERE m.id = ?`, id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, ErrNotFound
@@ -42,15 +42,14 @@ func (s *Store) Size(ctx context.Context, id record.ID) (int64, error) {
 }
 
 func scanMessage(row database.Row, m *Message) error {
-	var encoded []byte
+	var reasons, findings, encoded []byte
 	var sender string
-	if err := row.Scan(&m.ID, &m.State, &m.Copies, &m.Campaign, &sender, &m.FromName, &encoded, &m.Trace, &m.Raw); err != nil {
+	if err := row.Scan(&m.ID, &m.State, &m.Copies, &m.Campaign, &sender, &m.FromName, &reasons, &findings, &encoded, &m.Trace, &m.Raw); err != nil {
 		return err
 	}
-	// The first release stored neither of these.
-	d := details{Verdict: &filter.Verdict{Findings: []filter.Finding{}}}
-	d.Thresholds.Reject = policy.Never
-	err := json.Unmarshal(encoded, &d)
+	d := details{Verdict: &filter.Verdict{}}
+	d.Thresholds.Reject = policy.Never // the first release had no such threshold
+	err := errors.Join(json.Unmarshal(encoded, &d), json.Unmarshal(reasons, &d.Verdict.Reasons), json.Unmarshal(findings, &d.Verdict.Findings))
 	m.Received, m.Arrival, m.Sender = m.ID.Time(), d.Arrival, d.Mail
 	m.Sender.Address = sender // JSON would have changed one that is not UTF-8
 	m.Verdict, m.Thresholds, m.ModelVersion = d.Verdict, d.Thresholds, d.ModelVersion

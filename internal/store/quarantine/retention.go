@@ -33,7 +33,7 @@ func (s *Store) Expire(ctx context.Context, before time.Time) (unreviewed int, e
 					err = audit.Record(ctx, tx, audit.Event{Actor: "retention", Action: "expire", Message: h.id, Detail: h.String()})
 				}
 				if err == nil {
-					err = h.remove(ctx, tx)
+					err = s.remove(ctx, tx, h)
 				}
 			}
 			return err

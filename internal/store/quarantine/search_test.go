@@ -3,7 +3,9 @@ package quarantine_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/phishgate/phishgate/internal/store"
+	"github.com/phishgate/phishgate/internal/store/internal/database"
 	"github.com/phishgate/phishgate/internal/store/maillog"
 	"github.com/phishgate/phishgate/internal/store/quarantine"
 	"github.com/phishgate/phishgate/internal/store/record"
@@ -67,7 +70,7 @@ func TestQuarantineAndLogAreSearchedAlike(t *testing.T) {
 			})
 		}
 		db.Log.Flush(t.Context())
-		for query, want := range map[string][]string{
+		searches := map[string][]string{
 			"":                     {chinese, russian, invoice},
 			"q=INVOI":              {invoice},
 			"q=due+o'neill":        {invoice},
@@ -96,12 +99,20 @@ func TestQuarantineAndLogAreSearchedAlike(t *testing.T) {
 			"since=2026-03-02&until=2026-03-02": {russian},
 			"min_score=0,95":                    {chinese, russian},
 			"max_score=0.95&recipient=bob":      {invoice},
-		} {
-			for _, probe := range []int{10, 1, 0} {
-				db.Quarantine.SetProbe(probe)
+		}
+		check := func() {
+			for query, want := range searches {
 				Equal(t, "held: "+query, subjects(t, db, query), want)
 				Equal(t, "logged: "+query, logged(t, db, query), want)
 			}
+		}
+		check()
+		tables := raw(t, options)
+		Must(t, tables.Write(t.Context(), search.NewIndex(tables, "messages", "message_terms").Merge))
+		Must(t, tables.Write(t.Context(), search.NewIndex(tables, "verdicts", "verdict_terms").Merge))
+		for _, probe := range []int{10, 1, 0} {
+			db.Quarantine.SetProbe(probe)
+			check()
 		}
 		Equal(t, "by outcome", logged(t, db, "outcome=delivered"), nil)
 
@@ -111,6 +122,46 @@ func TestQuarantineAndLogAreSearchedAlike(t *testing.T) {
 				t.Fatal(err)
 			}
 		})
+	})
+}
+
+// raw opens the database under a store.
+func raw(t *testing.T, options store.Options) *database.DB {
+	db, err := database.Open(t.Context(), database.Options{Dir: options.Dir, URL: options.URL})
+	Must(t, err)
+	t.Cleanup(func() { Must(t, db.Close()) })
+	return db
+}
+
+// Their times are shuffled, so the rows whose terms wait come to lie among those in the index.
+func TestAnotherProcessFindsEachMessageAtOnce(t *testing.T) {
+	Both(t, func(t *testing.T, options store.Options) {
+		const total = 300
+		db, other, tables, start := Open(t, options), Open(t, options), raw(t, options), time.Now()
+		other.Quarantine.SetProbe(3)
+		newestFirst := make([]record.ID, total)
+		for _, n := range rand.New(rand.NewPCG(1, 2)).Perm(total) {
+			m := Message(fmt.Sprintf("parcel %dx", n))
+			m.Received = start.Add(-time.Duration(n) * time.Second)
+			newestFirst[n] = Hold(t, db, m)
+			Equal(t, "at once", subjects(t, other, fmt.Sprintf("q=%dx", n)), []string{m.Verdict.Subject})
+		}
+		rows := func(table string) int {
+			size, err := database.One(t.Context(), tables, database.Column[int], "SELECT count(*) FROM "+table)
+			Must(t, err)
+			return size
+		}
+		Equal(t, "indexed and waiting", []int{rows("message_terms"), rows("new_message_terms")}, []int{257, 43})
+		q := parse(t, "q=parcel")
+		for want := range slices.Chunk(newestFirst, 7) {
+			page, err := other.Quarantine.IDs(t.Context(), q, 7)
+			Must(t, err)
+			Equal(t, "page", page, want)
+			q.Before = want[len(want)-1]
+		}
+		_, err := db.Quarantine.Expire(t.Context(), start.Add(time.Second))
+		Must(t, err)
+		Equal(t, "terms after the expiry", rows("message_terms")+rows("new_message_terms"), 0)
 	})
 }
 

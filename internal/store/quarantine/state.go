@@ -54,12 +54,12 @@ func (h head) leave(ctx context.Context, tx *database.Tx) error {
 		tx.Exec(ctx, "UPDATE totals SET size = size - 1 WHERE state = ?", h.state))
 }
 
-func (h head) remove(ctx context.Context, tx *database.Tx) error {
+func (s *Store) remove(ctx context.Context, tx *database.Tx, h head) error {
 	return errors.Join(
 		tx.Exec(ctx, "DELETE FROM messages WHERE id = ?", h.id),
 		tx.Exec(ctx, "DELETE FROM contents WHERE id = ?", h.id),
 		tx.Exec(ctx, "DELETE FROM recipients WHERE message = ?", h.id),
-		tx.Exec(ctx, "DELETE FROM message_terms WHERE rowid = ?", h.id),
+		s.index.Remove(ctx, tx, h.id),
 		forget(ctx, tx, h.id),
 		h.leave(ctx, tx))
 }
@@ -125,7 +125,7 @@ func (s *Store) Delete(ctx context.Context, id record.ID, actor string) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(h.remove(ctx, tx), audit.Record(ctx, tx, audit.Event{Actor: actor, Action: "delete", Message: id, Detail: h.String()}))
+		return errors.Join(s.remove(ctx, tx, h), audit.Record(ctx, tx, audit.Event{Actor: actor, Action: "delete", Message: id, Detail: h.String()}))
 	})
 }
 

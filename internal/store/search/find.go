@@ -3,25 +3,13 @@ package search
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/phishgate/phishgate/internal/store/internal/database"
 	"github.com/phishgate/phishgate/internal/store/record"
 )
-
-// An Index is a table with the columns id and score, and the table of its Terms.
-type Index struct {
-	db                *database.DB
-	table, termsTable string
-	// Probe is how many rows a search reads before it asks more of the index of terms.
-	Probe int
-}
-
-// NewIndex returns the index of a table.
-func NewIndex(db *database.DB, table, termsTable string) *Index {
-	return &Index{db: db, table: table, termsTable: termsTable, Probe: 1000}
-}
 
 // Conditions narrow a search by the own columns of a table, which they call m.
 type Conditions struct {
@@ -45,17 +33,46 @@ func (c *Conditions) Add(applies bool, condition string, args ...any) {
 }
 
 // Find returns the IDs of the newest rows that match.
-//
-// The index of terms is quick for a rare term, slower for a common one, and
-// slowest for a common prefix. So a search first reads some rows without it,
-// which is enough if the terms are common or another filter is narrow. It goes
-// on with the index for whole words, and only then with that for all terms.
 func (s *Index) Find(ctx context.Context, q Query, own Conditions, limit int) ([]record.ID, error) {
 	terms := append(q.searchTerms(), own.terms...)
 	if len(terms) == 0 {
 		selection, args := q.selection(own, "m.id")
 		return database.All(ctx, s.db, database.Column[record.ID], "SELECT m.id FROM "+s.table+" m WHERE "+selection, append(args, limit)...)
 	}
+	// In this order, a row that moves into the index meanwhile is found twice, and not missed.
+	waiting, err := s.findWaiting(ctx, q, own, terms, limit)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := s.findIndexed(ctx, q, own, terms, limit)
+	ids = slices.Compact(slices.Sorted(slices.Values(append(ids, waiting...))))
+	slices.Reverse(ids)
+	return ids[:min(len(ids), limit)], err
+}
+
+func (s *Index) findWaiting(ctx context.Context, q Query, own Conditions, terms []string, limit int) (ids []record.ID, _ error) {
+	selection, args := q.selection(own, "t.rowid")
+	for row, err := range database.Rows(ctx, s.db, "SELECT m.id, "+s.db.Terms()+" FROM "+s.waitingTable+" t CROSS JOIN "+s.table+
+		" m WHERE m.id = t.rowid AND "+selection, append(args, math.MaxInt32)...) {
+		var found Row
+		if err == nil {
+			err = row.Scan(&found.ID, &found.Terms)
+		}
+		if err != nil || len(ids) >= limit {
+			return ids, err
+		}
+		if database.Matches(found.Terms, terms) {
+			ids = append(ids, found.ID)
+		}
+	}
+	return ids, nil
+}
+
+// findIndexed goes by stages. The index of terms is quick for a rare term, slower for a common
+// one, and slowest for a common prefix. So a search first reads some rows without it,
+// which is enough if the terms are common or another filter is narrow. It goes
+// on with the index for whole words, and only then with that for all terms.
+func (s *Index) findIndexed(ctx context.Context, q Query, own Conditions, terms []string, limit int) ([]record.ID, error) {
 	stages := [][]string{nil, terms}
 	whole := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return strings.Contains(term, "*") })
 	if len(whole) > 0 && len(whole) < len(terms) {

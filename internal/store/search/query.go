@@ -16,7 +16,7 @@ import (
 type Query struct {
 	// Text is words that were indexed. The last may be the start of a word.
 	Text string
-	// NoText keeps Text from matching what TextTerms indexed, for those who may not learn what a message says.
+	// NoText keeps Text from matching what Terms.AddText indexed, for those who may not learn what a message says.
 	NoText bool
 	// Sender and Recipient are each an address, a domain, or the start of an address.
 	Sender, Recipient string

@@ -28,32 +28,17 @@ func HostTerm(host string) string {
 }
 
 // WordTerms returns the terms that a row has if a text was indexed with it.
-func WordTerms(text string) []string { return appendSpellings(nil, text) }
-
-// addressTerm keeps an address whole, as hexadecimal digits that no database splits.
-func addressTerm(mark, folded string) string {
-	return mark + hex.EncodeToString([]byte(folded[:min(len(folded), 320)]))
+func WordTerms(text string) []string {
+	var terms Terms
+	terms.AddWords(text)
+	return strings.Fields(terms.String())
 }
 
-// Terms returns the terms under which a message or a log entry is found.
-func Terms(senders, recipients []string, texts ...string) string {
-	var terms []string
-	add := func(mark string, addresses []string) {
-		for _, written := range addresses {
-			folded := record.Mailbox(written)
-			_, domain := envelope.Split(folded)
-			terms = append(appendSpellings(terms, written), addressTerm(mark, folded), addressTerm(mark, "@"+domain))
-			for _, parent := range envelope.Parents(domain) {
-				terms = append(terms, addressTerm(mark, parent))
-			}
-		}
-	}
-	add(senderMark, senders)
-	add(recipientMark, recipients)
-	for _, text := range texts {
-		terms = appendSpellings(terms, text)
-	}
-	return strings.Join(distinct(terms), " ")
+func addressTerm(mark, folded string) string { return string(appendAddressTerm(nil, mark, folded)) }
+
+// appendAddressTerm keeps an address whole, as hexadecimal digits that no database splits.
+func appendAddressTerm(to []byte, mark, folded string) []byte {
+	return hex.AppendEncode(append(to, mark...), []byte(folded[:min(len(folded), 320)]))
 }
 
 // searchTerms returns the terms that a row must have to match the query.
@@ -90,5 +75,7 @@ func addressSearch(mark, text string) []string {
 
 // NamesRecipient reports whether an address is one that the query's Recipient selects.
 func (q Query) NamesRecipient(address string) bool {
-	return database.Matches(Terms(nil, []string{address}), addressSearch(recipientMark, q.Recipient))
+	var terms Terms
+	terms.AddRecipients(address)
+	return database.Matches(terms.String(), addressSearch(recipientMark, q.Recipient))
 }

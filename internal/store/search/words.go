@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,32 +26,59 @@ var (
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
 
-// words splits text for the index and for searches alike, so that both databases find the same.
-func words(text string) []string {
-	text = text[:min(len(text), maxText)]
-	spaced := make([]byte, 0, len(text))
-	for _, r := range text {
-		switch {
-		case r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r): // invisible, so the reader sees one word
-		case r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai): // written without spaces
-			spaced = append(utf8.AppendRune(append(spaced, ' '), r), ' ')
-		case 'a' <= r && r <= 'z', r != ' ' && inWord(r):
-			spaced = utf8.AppendRune(spaced, r)
-		default:
-			spaced = append(spaced, ' ')
-		}
-	}
-	return strings.Fields(string(spaced))
+func plain(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
+
+// invisible characters do not end a word, since the reader sees one.
+func invisible(r rune) bool { return unicode.Is(unicode.Cf, r) }
+
+// unspaced characters are of scripts that are written without spaces, so each is a word.
+func unspaced(r rune) bool {
+	return r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
-// distinct drops the repeats from a list, in place.
-func distinct(terms []string) []string {
-	seen := make(map[string]struct{}, len(terms))
-	return slices.DeleteFunc(terms, func(term string) bool {
-		known := len(seen)
-		seen[term] = struct{}{}
-		return len(seen) == known
-	})
+// words splits text for the index and for searches alike, so that both databases find the same.
+func words(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := text[:min(len(text), maxText)]; rest != ""; {
+			var word string
+			if word, rest = cutWord(rest); word != "" && !yield(word) {
+				return
+			}
+		}
+	}
+}
+
+// cutWord returns the word that text starts with, if any, and a shorter rest.
+func cutWord(text string) (word, rest string) {
+	end, skip, broken := 0, 0, false
+scan:
+	for end < len(text) {
+		if c := text[end]; plain(c) {
+			end++
+			continue
+		} else if c < utf8.RuneSelf {
+			skip = 1
+			break
+		}
+		switch r, size := utf8.DecodeRuneInString(text[end:]); {
+		case unspaced(r):
+			if end == 0 {
+				end = size
+			}
+			break scan
+		case inWord(r):
+			end += size
+		case invisible(r):
+			end, broken = end+size, true
+		default:
+			skip = size
+			break scan
+		}
+	}
+	if word = text[:end]; broken {
+		word = strings.Join(strings.FieldsFunc(word, invisible), "")
+	}
+	return word, text[end+skip:]
 }
 
 func lower(word string) string {
@@ -65,28 +93,25 @@ func folded(word string) string {
 	if word = lower(word); utf8.RuneCountInString(word) == len(word) {
 		return word
 	}
-	return cmp.Or(lower(strings.Join(words(fold.Host(word)), "")), word)
+	return cmp.Or(lower(strings.Join(slices.Collect(words(fold.Host(word))), "")), word)
 }
 
-func imitatesLetter(r rune) bool { return r == '0' || r == '1' || r == 'I' }
-
-// appendSpellings adds each word of a text, and the word that it may imitate with 0, 1 or a capital I.
-func appendSpellings(terms []string, text string) []string {
-	all := words(text)
-	terms = slices.Grow(terms, len(all))
-	for _, word := range all {
-		terms = append(terms, folded(word))
-		if strings.ContainsFunc(word[1:], imitatesLetter) && strings.ContainsFunc(word, unicode.IsLower) && !strings.ContainsAny(word, "23456789") {
-			terms = append(terms, folded(digitsForLetters.Replace(word[:1]+strings.ReplaceAll(word[1:], "I", "l"))))
-		}
+// imitated returns the word that a word may imitate with 0, 1 or a capital I, or nothing.
+func imitated(word string) string {
+	imitates := false
+	for i := 1; i < len(word) && !imitates; i++ {
+		imitates = word[i] == '0' || word[i] == '1' || word[i] == 'I'
 	}
-	return terms
+	if !imitates || strings.ContainsAny(word, "23456789") || !strings.ContainsFunc(word, unicode.IsLower) {
+		return ""
+	}
+	return digitsForLetters.Replace(word[:1] + strings.ReplaceAll(word[1:], "I", "l"))
 }
 
 // wordSearch returns the terms for the words of a search, of which the last may be the start of one.
 func wordSearch(text string) []string {
 	const most = 100
-	terms := words(cmp.Or(replyPrefix.ReplaceAllString(text, ""), text))
+	terms := slices.Collect(words(cmp.Or(replyPrefix.ReplaceAllString(text, ""), text)))
 	terms = terms[:min(len(terms), most)]
 	for i, word := range terms {
 		star := ""
@@ -103,12 +128,6 @@ func wordSearch(text string) []string {
 
 // textMark, which no word holds, starts the terms of a message's text.
 const textMark = "‣"
-
-// TextTerms returns the terms of a message's text, to be put after its Terms.
-func TextTerms(text string) string {
-	terms := appendSpellings([]string{""}, text) // the empty one puts a mark before the first word too
-	return strings.Join(distinct(terms), " "+textMark)
-}
 
 // orInText lets each term of a search match in a message's text as well.
 func orInText(terms []string) []string {

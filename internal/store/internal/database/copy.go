@@ -15,7 +15,7 @@ var tables = []string{
 	"blocked_links", "reports", "report_contents", "reporters", "pulls",
 	"messages", "contents", "recipients", "campaigns", "totals", "message_terms",
 	"verdicts", "volume", "scores", "undoable", "verdict_terms", "sender_rules", "audit", "settings",
-	"weighed", "digests", "users", "secrets", "login_attempts", "history",
+	"weighed", "digests", "users", "secrets", "login_attempts", "history", "new_message_terms", "new_verdict_terms",
 }
 
 // IsURL reports whether a place names a PostgreSQL database and not a file.

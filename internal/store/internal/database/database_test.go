@@ -68,13 +68,21 @@ func TestErrorsKeepThePasswordSecret(t *testing.T) {
 
 func TestCopyToPostgresAndBack(t *testing.T) {
 	ctx, quiet := t.Context(), func(int, int) {}
-	source := Open(t, store.Options{Dir: t.TempDir()})
+	original := store.Options{Dir: t.TempDir()}
+	source := Open(t, original)
 	m := Message("Überfällige Rechnung", "a@example.com", "b@example.com")
 	m.Sender.Address, m.Trace = "", nil
 	id := Hold(t, source, m)
 	Release(t, source, id, "a@example.com")
 	Must(t, source.Senders.Set(ctx, "@bad.test", policy.Block, "admin"))
 	source.Log.Add(maillog.Entry{Subject: "Überfällig", Outcome: maillog.Tagged, Score: 1})
+	source.Log.Flush(ctx)
+	for _, index := range []*search.Index{search.NewIndex(nil, "messages", "message_terms"), search.NewIndex(nil, "verdicts", "verdict_terms")} {
+		Must(t, raw(t, original).Write(ctx, index.Merge))
+	}
+	// The terms of these two are still waiting.
+	Hold(t, source, Message("Überfall", "b@example.com"))
+	source.Log.Add(maillog.Entry{Subject: "Überfall", Outcome: maillog.Tagged})
 	source.Log.Flush(ctx)
 
 	url, dir := testpostgres.URL(t), t.TempDir()
@@ -84,7 +92,7 @@ func TestCopyToPostgresAndBack(t *testing.T) {
 	moved := Open(t, store.Options{URL: url})
 	copied, err := moved.CopyTo(ctx, file, quiet)
 	Must(t, err)
-	Equal(t, "messages copied", copied, 1)
+	Equal(t, "messages copied", copied, 2)
 
 	for _, options := range []store.Options{{URL: url}, {Dir: dir}} {
 		db, tables := Open(t, options), raw(t, options)
@@ -98,7 +106,7 @@ func TestCopyToPostgresAndBack(t *testing.T) {
 		found, err := db.Quarantine.IDs(ctx, quarantine.Query{Query: search.Query{Text: "überf", Recipient: "b@example.com"}}, 10)
 		entries, logErr := db.Log.Entries(ctx, maillog.Query{Query: search.Query{Text: "überf"}}, 10)
 		Must(t, errors.Join(err, logErr))
-		Equal(t, "found and logged", []int{len(found), len(entries)}, []int{1, 1})
+		Equal(t, "found and logged", []int{len(found), len(entries)}, []int{2, 2})
 		Equal(t, "rule", db.Learnt().Senders.Rule("x@bad.test", "", false), policy.Block)
 		Release(t, db, id)
 	}
@@ -148,6 +156,19 @@ func TestFullDatabaseRefusesAndRecovers(t *testing.T) {
 	size, err := held.Size(ctx, id)
 	Must(t, err)
 	Equal(t, "size", size, 1<<20)
+}
+
+func TestNewFileHasLargePagesAndSyncsEachCommit(t *testing.T) {
+	Must(t, raw(t, store.Options{Dir: t.TempDir()}).Write(t.Context(), func(ctx context.Context, tx *database.Tx) error {
+		for pragma, want := range map[string]string{"page_size": "8192", "journal_mode": "wal", "synchronous": "2"} {
+			got, err := database.One(ctx, tx, database.Column[string], "PRAGMA "+pragma)
+			if err != nil {
+				return err
+			}
+			Equal(t, pragma, got, want)
+		}
+		return nil
+	}))
 }
 
 func TestWriterOutlivesAPanic(t *testing.T) {
