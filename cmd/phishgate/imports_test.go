@@ -34,8 +34,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		importer := paths[0]
 		for _, imported := range paths[1:] {
 			upward := strings.HasPrefix(imported, module) && layer(imported) > layer(importer)
-			sniffsOnly := importer == module+"filter/message" && imported == "net/http" // for DetectContentType
-			if upward || layer(importer) < layers["internal"] && service.MatchString(imported) && !sniffsOnly {
+			forTests := strings.HasSuffix(importer, "/quotatest") && strings.HasSuffix(imported, "/testcost") // only tests import either
+			sniffsOnly := importer == module+"filter/message" && imported == "net/http"                       // for DetectContentType
+			if upward && !forTests || layer(importer) < layers["internal"] && service.MatchString(imported) && !sniffsOnly {
 				t.Errorf("%s must not import %s", importer, imported)
 			}
 		}
