@@ -4,8 +4,10 @@
 package markup
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/phishgate/phishgate/filter/internal/qr"
 )
@@ -84,8 +86,14 @@ type reader struct {
 	canvas  *canvas // set in the reading that draws
 
 	stack                               []element
-	kinds                               map[string]*kind
+	otherKinds                          map[string]*kind
 	table, row, paragraph, heading, svg *kind
+
+	// These are why readers are used again.
+	kinds          [128]kind
+	styles         [256]inlineStyle
+	stackRoom      [48]element
+	attributesRoom [16]attribute
 }
 
 // Read reads a document. Source must be valid UTF-8.
@@ -96,13 +104,18 @@ func Read(source string, options Options) *Document {
 		again := newReader(source, options)
 		again.sheet, again.lifted, again.secondPass, again.showAll = r.sheet, r.lifted, true, reveal || r.showAll
 		again.run()
+		r.release()
 		r = again
 	}
+	defer r.release()
 	r.doc.Drawings = r.draw(source)
 	r.readOutlookOnly()
 	doc := r.doc
 	doc.Text, doc.HiddenText = r.visible.text.String(), r.hidden.text.String()
-	doc.Hidden = countLetters(doc.HiddenText) - min(countLetters(doc.HiddenText[:r.leadingHidden]), preheader)
+	doc.Hidden = countLetters(doc.HiddenText[r.leadingHidden:])
+	if r.leadingHidden > preheader {
+		doc.Hidden += max(countLetters(doc.HiddenText[:r.leadingHidden])-preheader, 0)
+	}
 	return &doc
 }
 
@@ -112,15 +125,23 @@ func (r *reader) draw(source string) [][]qr.Box {
 		return nil
 	}
 	again := newReader(source, r.Options)
+	defer again.release()
 	again.sheet, again.secondPass, again.showAll, again.canvas = r.sheet, true, r.showAll, newCanvas()
 	again.run()
 	r.doc.Corners += again.doc.Corners
 	return again.canvas.end()
 }
 
+var idleReaders = sync.Pool{New: func() any { return new(reader) }}
+
+func (r *reader) release() {
+	*r = reader{}
+	idleReaders.Put(r)
+}
+
 func newReader(source string, options Options) *reader {
-	r := &reader{Options: options, kinds: make(map[string]*kind, 32), stack: make([]element, 1, 48)}
-	r.rest = source
+	r := idleReaders.Get().(*reader)
+	r.Options, r.rest, r.stack, r.attributes = options, source, r.stackRoom[:1], r.attributesRoom[:0]
 	r.showAll = options.Browser && strings.Contains(source, "<script")
 	r.visible.text.Grow(min(len(source)/4, 16<<10))
 	r.stack[0] = element{kind: new(kind), look: look{size: defaultSize, color: black, background: white}}
@@ -225,8 +246,7 @@ func (r *reader) open() {
 	if !foreign {
 		r.closeImplied(tag, k)
 	}
-	parent := r.parent(k.traits)
-	e := element{kind: k, look: parent.look, anchor: parent.anchor, breaks: k.traits&block != 0, number: int32(r.doc.Tags)}
+	e := r.prepare(k)
 	if r.secondPass {
 		if inherited, ok := r.lifted[e.number]; ok {
 			e.look = inherited
@@ -239,13 +259,13 @@ func (r *reader) open() {
 		foreign, e.foreign, e.math = true, true, k != r.svg
 		r.mayBeXML = r.mayBeXML || r.Browser && k == r.svg && len(r.stack) == 1
 	}
-	r.applyStyle(&e, tag)
-	r.separate(&e)
+	r.applyStyle(e, tag)
+	r.separate(e)
 	if k.traits&active != 0 {
-		r.activate(&e, tag)
+		r.activate(e, tag)
 	}
 	if r.canvas != nil {
-		r.drawElement(&e, tag)
+		r.drawElement(e, tag)
 	} else if e.foreign || e.isTile() {
 		r.tiles++
 		r.mayDraw = r.mayDraw || r.tiles >= minTiles || tag == "path" && len(r.get("d")) >= minPath
@@ -253,12 +273,12 @@ func (r *reader) open() {
 	switch {
 	case foreign:
 		if !r.selfClosing {
-			r.push(e)
+			r.push()
 		}
 	case k.traits&void != 0, r.selfClosing && r.mayBeXML:
 	case (tag == "body" || tag == "html") && (k.open > 0 || r.visible.text.Len() > 0): // a browser opens no second one
 	default:
-		r.push(e)
+		r.push()
 		if k.traits&raw != 0 {
 			r.readRaw(tag)
 		}
@@ -321,15 +341,33 @@ func (r *reader) applyStyle(e *element, tag string) {
 		own.override(&matched.normal)
 	}
 	if inline != "" {
-		normal, important := parseStyle(unescapeAttribute(inline))
-		own.override(&normal)
-		matched.important.override(&important)
+		parsed := r.parseInline(inline)
+		own.override(&parsed.normal)
+		matched.important.override(&parsed.important)
 	}
 	own.override(&matched.important)
 	own.override(&matched.revealing)
 	if own != (style{}) {
 		e.compute(&own)
 	}
+}
+
+// inlineStyle is a style attribute, and what it declares.
+type inlineStyle struct {
+	written           string
+	normal, important style
+}
+
+var styleSeed = maphash.MakeSeed()
+
+// parseInline remembers its answers, since mail repeats a few long styles throughout.
+func (r *reader) parseInline(written string) *inlineStyle {
+	s := &r.styles[maphash.String(styleSeed, written)%uint64(len(r.styles))]
+	if s.written != written {
+		s.written = written
+		s.normal, s.important = parseStyle(unescapeAttribute(written))
+	}
+	return s
 }
 
 // presentation reads an attribute other than style, class and id.

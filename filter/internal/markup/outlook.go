@@ -9,7 +9,7 @@ import (
 // readConditional keeps the content of a comment such as [if gte mso 9]>…<![endif], if some Outlook shows it.
 func (r *reader) readConditional(comment string) {
 	condition, content, _ := strings.Cut(comment, ">")
-	if text, target := whatShows(content); (target || text && !r.top().gone) && outlookShows(condition) {
+	if text, target := whatShows(content, r.attributes); (target || text && !r.top().gone) && outlookShows(condition) {
 		r.outlookOnly = append(r.outlookOnly, strings.TrimSuffix(content, "<![endif]"))
 	}
 	// Outlook draws a picture behind what follows.
@@ -19,9 +19,8 @@ func (r *reader) readConditional(comment string) {
 }
 
 // whatShows tells a conditional comment with words, or with something that leads
-// elsewhere, from the usual ones, which hold layout and settings.
-func whatShows(markup string) (text, target bool) {
-	var attributes [16]attribute
+// elsewhere, from the usual ones, which hold layout and settings. It overwrites attributes.
+func whatShows(markup string, attributes []attribute) (text, target bool) {
 	cells, closed := 0, true
 	for t := (tokenizer{rest: markup, attributes: attributes[:0]}); ; {
 		switch t.next() {
@@ -152,6 +151,7 @@ func (r *reader) readOutlookOnly() {
 	}
 	source := strings.Join(r.outlookOnly, "<br>")
 	outlook := newReader(source, Options{MaxTags: r.MaxTags - r.doc.Tags, MaxCorners: r.MaxCorners - r.doc.Corners, Done: r.Done})
+	defer outlook.release()
 	outlook.showAll, outlook.kindOf("xml").traits = true, raw // settings
 	outlook.run()
 	doc := &r.doc

@@ -10,6 +10,7 @@ type sheet struct {
 	classes, ids, tags map[string]*rule
 	qualified          map[[2]string]*rule // by tag and class
 	size               int
+	every              *rule // for *
 }
 
 // rule is the sum of the declarations for one class, id or tag.
@@ -19,9 +20,12 @@ type rule struct {
 }
 
 func (r *rule) override(o *rule) {
-	if o == nil {
-		return
+	if o != nil {
+		r.add(o)
 	}
+}
+
+func (r *rule) add(o *rule) {
 	// Which of two classes wins depends on their order in the sheet, which is not kept.
 	shown := r.normal.set &^ r.normal.on & (noDisplay | invisible | noOpacity)
 	r.normal.override(&o.normal)
@@ -83,6 +87,10 @@ func (s *sheet) ruleFor(selector string) (r *rule, exact bool) {
 		s.classes, s.ids, s.tags = map[string]*rule{}, map[string]*rule{}, map[string]*rule{}
 		s.qualified = map[[2]string]*rule{}
 	}
+	defer func() { s.size = len(s.classes) + len(s.ids) + len(s.tags) + len(s.qualified) }()
+	if class, ok := strings.CutPrefix(selector, "."); ok && classesIn(class)&inSelector == 0 { // the usual kind
+		return ruleIn(s.classes, class), true
+	}
 	last := selector[strings.LastIndexAny(selector, " >+~\n\t")+1:]
 	if end := strings.IndexAny(last, ":["); end >= 0 {
 		if class, ok := strings.CutPrefix(strings.TrimLeft(last[end:], "["), "class"); ok { // td[class="note"]
@@ -93,10 +101,13 @@ func (s *sheet) ruleFor(selector string) (r *rule, exact bool) {
 	}
 	mark := strings.LastIndexAny(last, ".#")
 	exact = last == selector && strings.IndexAny(last, ".#") == mark
-	defer func() { s.size = len(s.classes) + len(s.ids) + len(s.tags) + len(s.qualified) }()
 	switch key := last[mark+1:]; {
 	case mark < 0:
-		return ruleIn(s.tags, strings.ToLower(key)), exact
+		tag := strings.ToLower(key)
+		if r = ruleIn(s.tags, tag); tag == "*" {
+			s.every = r
+		}
+		return r, exact
 	case last[mark] == '#':
 		return ruleIn(s.ids, key), exact && mark == 0
 	case mark > 0 && exact:
@@ -107,21 +118,23 @@ func (s *sheet) ruleFor(selector string) (r *rule, exact bool) {
 }
 
 func ruleIn[K comparable](table map[K]*rule, key K) *rule {
-	if table[key] == nil {
-		table[key] = new(rule)
+	r := table[key]
+	if r == nil {
+		r = new(rule)
+		table[key] = r
 	}
-	return table[key]
+	return r
 }
 
 // match sums the rules for an element, in order of specificity.
 func (s *sheet) match(r *rule, tag, classes, id string) {
-	if len(s.tags) > 0 {
-		r.override(s.tags["*"])
-		r.override(s.tags[tag])
-	}
-	for class := range strings.FieldsSeq(classes) {
-		r.override(s.classes[class])
-		r.override(s.qualified[[2]string{tag, class}])
+	r.override(s.every)
+	r.override(s.tags[tag])
+	if classes != "" {
+		for class := range strings.FieldsSeq(classes) {
+			r.override(s.classes[class])
+			r.override(s.qualified[[2]string{tag, class}])
+		}
 	}
 	if id != "" {
 		r.override(s.ids[id])

@@ -1,6 +1,10 @@
 package markup
 
-import "strings"
+import (
+	"math"
+	"strings"
+	"unicode"
+)
 
 const (
 	faint       = 0.05 // the opacity up to which nothing can be read
@@ -82,45 +86,50 @@ func parseStyle(css string) (normal, important style) {
 		} else {
 			css = ""
 		}
+		declaration = declaration[skipSpace(declaration, 0):]
+		if declaration == "" || keyLengths[declaration[0]] == 0 {
+			continue
+		}
 		colon := strings.IndexByte(declaration, ':')
-		if colon < 0 {
+		if colon < 0 || !mayMatter(declaration[:colon]) {
 			continue
 		}
-		start := skipSpace(declaration, 0)
-		if !mayMatter(declaration[start:]) {
-			continue
+		key, value, target := declaration[:colon], declaration[colon+1:], &normal
+		if mark := strings.IndexByte(value, '!'); mark >= 0 {
+			value, target = value[:mark], &important
 		}
-		key := strings.ToLower(strings.TrimSpace(declaration[start:colon]))
-		if !matters(key) {
-			continue
-		}
-		value, _, isImportant := strings.Cut(declaration[colon+1:], "!")
-		target := &normal
-		if isImportant {
-			target = &important
-		}
-		target.apply(key, strings.ToLower(strings.TrimSpace(value)))
+		target.apply(plain(key), plain(value))
 	}
 	return normal, important
 }
 
-// mayMatter passes over the commonest declarations in mail by their first letters: padding, border, line-height and Outlook's own.
-func mayMatter(declaration string) bool {
-	switch declaration[:min(2, len(declaration))] {
-	case "pa", "bo", "li", "ms", "ve":
-		return false
+// keys are the properties that apply knows.
+const keys = `display visibility opacity animation height max-height min-height width max-width min-width overflow position
+	left top text-indent margin-left white-space font-size font color -webkit-text-fill-color background background-color background-image text-shadow`
+
+// keyLengths has, for a first byte, a bit for the length of each of the keys that may begin with it.
+var keyLengths = func() (table [256]uint32) {
+	for key := range strings.FieldsSeq(keys) {
+		table[key[0]] |= 1 << len(key)
+		table[unicode.ToUpper(rune(key[0]))] |= 1 << len(key)
 	}
-	return true
+	for _, c := range []byte("\v\xc2\xe1\xe2\xe3") { // these begin other white space
+		table[c] = math.MaxUint32
+	}
+	return table
+}()
+
+// mayMatter passes over most declarations in mail by the first letter and the length of their key.
+func mayMatter(key string) bool {
+	return key != "" && (keyLengths[key[0]]>>min(len(key), 31)&1 != 0 || !isLetter(key[len(key)-1]))
 }
 
-func matters(key string) bool {
-	switch key {
-	case "display", "visibility", "opacity", "height", "max-height", "width", "max-width", "min-height", "min-width",
-		"overflow", "position", "left", "top", "margin-left", "text-indent", "white-space",
-		"font-size", "font", "color", "background", "background-color", "background-image", "text-shadow", "-webkit-text-fill-color", "animation":
-		return true
+// plain returns a key or value in lower case, without white space around it.
+func plain(s string) string {
+	if s = strings.TrimSpace(s); classesIn(s)&(upper|wide) != 0 {
+		return strings.ToLower(s)
 	}
-	return false
+	return s
 }
 
 func (s *style) apply(key, value string) {
@@ -159,7 +168,7 @@ func (s *style) apply(key, value string) {
 		s.declareSize(sizeInShorthand(value))
 	case "color", "-webkit-text-fill-color":
 		s.color = parseColor(value)
-	default:
+	case "background", "background-color", "background-image", "text-shadow":
 		s.declareBackground(key, value)
 	}
 }

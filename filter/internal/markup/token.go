@@ -36,6 +36,8 @@ const (
 	endsName // space, / and >
 	endsKey  // those and =
 	upper
+	wide       // not ASCII
+	inSelector // it parts a selector, or begins its class, id or condition
 )
 
 var classes = func() (table [256]uint8) {
@@ -46,8 +48,21 @@ var classes = func() (table [256]uint8) {
 	for c := 'A'; c <= 'Z'; c++ {
 		table[c] = upper
 	}
+	for c := utf8.RuneSelf; c < len(table); c++ {
+		table[c] = wide
+	}
+	for _, c := range []byte(" >+~\n\t:[.#") {
+		table[c] |= inSelector
+	}
 	return table
 }()
+
+func classesIn(s string) (seen uint8) {
+	for _, c := range []byte(s) {
+		seen |= classes[c]
+	}
+	return seen
+}
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

@@ -19,6 +19,7 @@ const (
 
 // kind is shared by the elements with one tag name.
 type kind struct {
+	tag    string
 	traits traits
 	open   int32 // the place in the stack of the innermost one; 0 if none is open
 	// reopened is the place from which a browser has one open again, since it was closed in passing.
@@ -87,10 +88,18 @@ func (r *reader) kindOf(tag string) *kind {
 	if len(tag) == 2 && tag[0] == 'h' && isDigit(tag[1]) {
 		tag = "h1" // any heading's end tag closes any heading
 	}
-	k := r.kinds[tag]
-	if k == nil {
-		k = &kind{traits: traitsOf(tag)}
-		r.kinds[tag] = k
+	// A document has few kinds, so a place by a cheap hash is nearly always free.
+	k := &r.kinds[(uint(len(tag))*11+uint(tag[0])*5+uint(tag[len(tag)-1]))%uint(len(r.kinds))]
+	if k.tag != tag && k.tag != "" {
+		if k = r.otherKinds[tag]; k == nil {
+			if k = new(kind); r.otherKinds == nil {
+				r.otherKinds = map[string]*kind{}
+			}
+			r.otherKinds[tag] = k
+		}
+	}
+	if k.tag == "" {
+		k.tag, k.traits = tag, traitsOf(tag)
 	}
 	return k
 }
@@ -105,13 +114,22 @@ func (r *reader) parent(child traits) *element {
 	return r.top()
 }
 
-func (r *reader) push(e element) {
-	place := int32(len(r.stack))
+// prepare makes an element just above the top of the stack, where push finds it.
+func (r *reader) prepare(k *kind) *element {
+	r.stack = append(r.stack, element{})[:len(r.stack)]
+	e, parent := &r.stack[:len(r.stack)+1][len(r.stack)], r.parent(k.traits)
+	e.kind, e.look, e.anchor, e.breaks, e.number = k, parent.look, parent.anchor, k.traits&block != 0, int32(r.doc.Tags)
+	return e
+}
+
+func (r *reader) push() {
+	place, outerScope := int32(len(r.stack)), r.top().scope
+	r.stack = r.stack[:place+1]
+	e := r.top()
 	e.outer, e.kind.open = e.kind.open, place
-	if e.scope = r.top().scope; e.kind.traits&scope != 0 {
+	if e.scope = outerScope; e.kind.traits&scope != 0 {
 		e.scope = place
 	}
-	r.stack = append(r.stack, e)
 }
 
 // popTo closes the element at a place in the stack and all inside it.
