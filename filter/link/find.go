@@ -16,14 +16,14 @@ func Find(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		done := 0 // text before this has been looked at
 		for i := 0; i < len(text); i++ {
+			if i += indexDotOrSlash(text[i:]); i == len(text) {
+				return
+			}
 			var start int
-			switch text[i] {
-			case '/':
+			if text[i] == '/' {
 				start = startBeforeSlash(text[done:i], text[i+1:])
-			case '.':
+			} else {
 				start = startOfWWW(text[done:i])
-			default:
-				continue
 			}
 			if start < 0 {
 				if text[i] == '/' {
@@ -39,6 +39,16 @@ func Find(text string) iter.Seq[string] {
 			i = done - 1
 		}
 	}
+}
+
+// indexDotOrSlash returns len(s) if there is neither. The two differ only in their lowest bit.
+func indexDotOrSlash(s string) int {
+	for i, c := range []byte(s) {
+		if c|1 == '/' {
+			return i
+		}
+	}
+	return len(s)
 }
 
 func startBeforeSlash(before, after string) int {
@@ -101,6 +111,7 @@ func isHostByte(c byte) bool {
 func addressLength(s string) int {
 	for i, r := range s {
 		switch {
+		case r < utf8.RuneSelf && literal[r] != 0 && r != ']':
 		case r <= ' ', r == '<', r == '>', r == '"', r == '`':
 			return i
 		case r == ']' && strings.HasPrefix(s[i:], "]("): // Markdown

@@ -70,6 +70,7 @@ type Meter struct {
 	origin       string // the last that needed the full parser
 	parsedOrigin address
 	site         site
+	wrappers     []wrapper // on the site
 }
 
 // Parse is the function of that name.
@@ -119,7 +120,10 @@ func (m *Meter) parse(raw string, wrappers int) (Link, bool) {
 	hidden := false
 	for {
 		l.UserInfo = l.UserInfo || a.userInfo
-		target, isWrapper := unwrap(a)
+		if a.host != m.site.host {
+			m.site, m.wrappers = siteOf(a.host), wrappersOn(a.host)
+		}
+		target, isWrapper := unwrap(a, m.wrappers)
 		if !isWrapper {
 			break
 		}
@@ -132,9 +136,6 @@ func (m *Meter) parse(raw string, wrappers int) (Link, bool) {
 		wrappers--
 	}
 	l.URL, l.Host = a.href, a.host
-	if a.host != m.site.host {
-		m.site = siteOf(a.host)
-	}
 	l.Domain, l.Kind = m.site.domain, m.site.kindAt(a.path)
 	if hidden {
 		l.Kind = Shortener // a redirector lends no reputation

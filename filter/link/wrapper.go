@@ -112,11 +112,14 @@ var wrappers = sync.OnceValue(func() map[string][]wrapper {
 	return byHost
 })
 
-// unwrap reports whether a is a wrapper, and returns its target if that can be read.
-func unwrap(a address) (target string, isWrapper bool) {
+// wrappersOn returns the wrappers that a host runs.
+func wrappersOn(host string) []wrapper {
+	if host == anyGoogle || host == "" {
+		return nil
+	}
 	byHost := wrappers()
-	candidates := byHost[a.host]
-	for rest := a.host; candidates == nil; {
+	candidates := byHost[host]
+	for rest := host; candidates == nil; {
 		dot := strings.IndexByte(rest[1:], '.')
 		if dot < 0 {
 			break
@@ -124,12 +127,14 @@ func unwrap(a address) (target string, isWrapper bool) {
 		rest = rest[dot+1:]
 		candidates = byHost[rest]
 	}
-	if a.host == anyGoogle {
-		return "", false
+	if isGoogle(host) {
+		return slices.Concat(candidates, byHost[anyGoogle])
 	}
-	if isGoogle(a.host) {
-		candidates = slices.Concat(candidates, byHost[anyGoogle])
-	}
+	return candidates
+}
+
+// unwrap reports whether a is one of its host's wrappers, and returns its target if that can be read.
+func unwrap(a address, candidates []wrapper) (target string, isWrapper bool) {
 	if candidates == nil {
 		return "", false
 	}

@@ -18,6 +18,7 @@ func (p *parser) readPlain(text string, at place) {
 	p.addDrawings(markup.DrawnInText(text), at)
 	if body := (Body{Where: at.where, Text: p.spendText(markup.Collapse(text), at)}); body.Text != "" {
 		p.Bodies = append(p.Bodies, body)
+		p.expectLinks(strings.Count(body.Text, "://"))
 		p.findLinks(body.Text, at)
 	}
 }
@@ -68,6 +69,7 @@ func (p *parser) addDocument(body *Body, doc *markup.Document, at place) {
 	p.addImages(body, doc, at)
 	p.addDrawings(doc.Drawings, at)
 
+	p.expectLinks(len(doc.Anchors))
 	// Clients also make links of addresses in the text, but not in the text of another link.
 	done := 0
 	for _, a := range doc.Anchors {
@@ -91,7 +93,8 @@ func (p *parser) addImages(body *Body, doc *markup.Document, at place) {
 	for _, image := range doc.Images {
 		body.Images++
 		if image.Alt != "" && alt.Len() < maxUnseen {
-			alt.WriteString("\n" + image.Alt)
+			alt.WriteByte('\n')
+			alt.WriteString(image.Alt)
 		}
 		if data, ok := decodeDataURL(image.Source); ok {
 			p.addInlineImage(data, at.within("an inline image"))

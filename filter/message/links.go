@@ -18,6 +18,14 @@ func (p *parser) freshMeter() *link.Meter {
 	return &p.meter
 }
 
+// expectLinks makes room for the first text's links at once. There is a cap, since they may all be one.
+func (p *parser) expectLinks(n int) {
+	const most = 4096
+	if n = min(n, most); p.seen == nil && n > 0 {
+		p.seen, p.Links = make(map[linkKey]struct{}, n), make([]Link, 0, n)
+	}
+}
+
 // findLinks adds the addresses written out in a text.
 func (p *parser) findLinks(text string, at place) {
 	for written := range link.Find(text) {
