@@ -4,11 +4,9 @@
 package sites
 
 import (
-	"cmp"
 	"encoding/binary"
 	"hash/fnv"
 	"slices"
-	"sort"
 
 	"github.com/phishgate/phishgate/model/weights"
 )
@@ -63,13 +61,26 @@ func Open(data []byte) (*Set, error) {
 
 // Has reports whether a registered domain or a shared host, in lower case, is in the set.
 func (s *Set) Has(domain string) bool {
-	want := hash(domain)
-	_, found := sort.Find(len(s.hashes)/hashSize, func(i int) int { return cmp.Compare(want, s.at(i)) })
-	return found
+	want, n := hash(domain), len(s.hashes)/hashSize
+	if n == 0 {
+		return false
+	}
+	// Hashes lie evenly, so a few estimates come within some steps of the place, and touch less memory than halving does.
+	density := float64(n) / (1 << (8 * hashSize))
+	i := 0
+	for range 3 {
+		i = min(max(i+int(float64(int64(want-s.at(i)))*density), 0), n-1)
+	}
+	for i > 0 && s.at(i) > want {
+		i--
+	}
+	for i < n-1 && s.at(i) < want {
+		i++
+	}
+	return s.at(i) == want
 }
 
 func (s *Set) at(i int) uint64 {
-	var b [8]byte
-	copy(b[:hashSize], s.hashes[i*hashSize:])
-	return binary.LittleEndian.Uint64(b[:])
+	b := s.hashes[i*hashSize:]
+	return uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint16(b[4:]))<<32
 }
