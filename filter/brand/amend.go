@@ -30,7 +30,7 @@ func (d *Directory) Amend(a Amendment, customers func(domain string) bool) error
 	name, _ := fold.Name(a.Name)
 	b := d.Named(name)
 	if b == nil {
-		b = x.skeletons[Skeleton(name)].brand // a name that is an ordinary word too
+		b = x.skeletons.entries[Skeleton(name)].brand // a name that is an ordinary word too
 	}
 	switch {
 	case Skeleton(name) == "":
@@ -90,13 +90,13 @@ func (d *Directory) get(key table.Key) (uint16, bool) {
 // ignore forgets a brand's names. Its domains stay its own.
 func (x *index) ignore(b *Brand) {
 	b.ignored, x.amended[b.id] = true, b
-	for first, names := range x.names {
-		x.names[first] = slices.DeleteFunc(names, func(n name) bool { return n.brand == b })
+	for first, names := range x.names.entries {
+		x.names.entries[first] = slices.DeleteFunc(names, func(n name) bool { return n.brand == b })
 	}
 	for first, keys := range x.long {
-		x.long[first] = slices.DeleteFunc(keys, func(key string) bool { return x.labels[key].brand == b })
+		x.long[first] = slices.DeleteFunc(keys, func(key string) bool { return x.labels.entries[key].brand == b })
 	}
 	its := func(_ string, l label) bool { return l.brand == b }
-	maps.DeleteFunc(x.labels, its)
-	maps.DeleteFunc(x.skeletons, its)
+	maps.DeleteFunc(x.labels.entries, its)
+	maps.DeleteFunc(x.skeletons.entries, its)
 }

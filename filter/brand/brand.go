@@ -50,9 +50,9 @@ type index struct {
 	lines     []string // one for each brand: see Marshal
 	prominent []*Brand
 	amended   map[uint16]*Brand
-	names     map[string][]name // by first word, longest first
-	labels    map[string]label  // names as a host name spells them
-	skeletons map[string]label
+	names     *sieve[[]name] // by first word, longest first
+	labels    *sieve[label]  // names as a host name spells them
+	skeletons *sieve[label]
 	long      map[byte][]string // the labels checked for misspellings, by first letter
 }
 
@@ -70,8 +70,8 @@ func Open(data []byte) (*Directory, error) {
 
 func newIndex(list string, prominent int) *index {
 	x := &index{
-		lines: strings.Split(list, "\n"), names: make(map[string][]name, 1024),
-		labels: make(map[string]label, 1024), skeletons: make(map[string]label, 1024), long: make(map[byte][]string),
+		lines: strings.Split(list, "\n"), names: newSieve[[]name](),
+		labels: newSieve[label](), skeletons: newSieve[label](), long: make(map[byte][]string),
 	}
 	for id := range min(prominent, len(x.lines)) {
 		b, names := x.parse(uint16(id))

@@ -3,32 +3,49 @@ package brand
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Skeleton returns the letters and digits of a folded text, with one spelling for
 // those that are read alike: "Pay-PaI" and "paypa1" both give that of "PayPal".
-func Skeleton(folded string) string {
-	skeleton, _ := skeletonOf(folded)
-	return skeleton
-}
+func Skeleton(folded string) string { return skeletonOf(folded, nil) }
 
-// skeletonOf also marks the positions at which a word begins or ends.
-func skeletonOf(folded string) (skeleton string, edges []bool) {
-	var out strings.Builder
-	edges = make([]bool, len(folded)+1)
-	edges[0] = true
-	for _, r := range strings.ReplaceAll(strings.ReplaceAll(folded, "rn", "m"), "vv", "w") {
-		if i := strings.IndexRune("i10345", r); i >= 0 {
-			r = rune("lloeas"[i])
-		}
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			out.WriteRune(r)
-		} else {
-			edges[out.Len()] = true
+// skeletonOf also marks, in edges if there are any, the positions at which a word begins or ends.
+func skeletonOf(folded string, edges []bool) string {
+	out := make([]byte, 0, 128)
+	mark := func() {
+		if edges != nil {
+			edges[len(out)] = true
 		}
 	}
-	edges[out.Len()] = true
-	return out.String(), edges
+	mark()
+	for _, r := range withoutPairs(folded) {
+		switch {
+		case r == 'i':
+			out = append(out, 'l')
+		case 'a' <= r && r <= 'z':
+			out = append(out, byte(r))
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			out = utf8.AppendRune(out, asLetter(r, 'l'))
+		default:
+			mark()
+		}
+	}
+	mark()
+	return string(out)
+}
+
+// withoutPairs reads two letters that look like one as that one.
+func withoutPairs(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "rn", "m"), "vv", "w")
+}
+
+// asLetter reads a digit as the letter that it resembles. The digit 1 resembles two, so the caller chooses.
+func asLetter(r, one rune) rune {
+	if '0' <= r && r <= '5' {
+		return [...]rune{'o', one, '2', 'e', 'a', 's'}[r-'0']
+	}
+	return r
 }
 
 // FindDisguised returns the prominent brand whose name stands in a short folded
@@ -36,7 +53,8 @@ func skeletonOf(folded string) (skeleton string, edges []bool) {
 func (d *Directory) FindDisguised(folded string) *Brand {
 	// A shorter name must fill whole words, or it would be found inside ordinary ones.
 	const shortest, joinable, longest = 4, 7, 24
-	skeleton, edges := skeletonOf(folded)
+	edges := make([]bool, len(folded)+1)
+	skeleton, skeletons := skeletonOf(folded, edges), d.index().skeletons
 	for start := range len(skeleton) {
 		if !edges[start] {
 			continue
@@ -45,7 +63,7 @@ func (d *Directory) FindDisguised(folded string) *Brand {
 			if end-start < joinable && !edges[end] {
 				continue
 			}
-			if l, ok := d.index().skeletons[skeleton[start:end]]; ok && !l.weak {
+			if l, ok := skeletons.get(skeleton[start:end]); ok && !l.weak {
 				return l.brand
 			}
 		}

@@ -3,6 +3,7 @@ package brand
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
 )
@@ -37,16 +38,17 @@ var branchEndings = strings.Fields(`com ca com.mx mx com.br com.ar cl com.co com
 
 func (x *index) addLabel(b *Brand, plain string, common bool) {
 	key := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" -'", r) {
+		if r == ' ' || r == '-' || r == '\'' {
 			return -1
 		}
 		return r
 	}, plain)
-	if _, taken := x.labels[key]; taken || key == "" {
+	if _, taken := x.labels.get(key); taken || key == "" {
 		return
 	}
-	x.labels[key] = label{b, common || len(key) <= shortLabel}
-	x.skeletons[Skeleton(key)] = x.labels[key]
+	l := label{b, common || len(key) <= shortLabel}
+	x.labels.set(key, l)
+	x.skeletons.set(Skeleton(key), l)
 	if !common && len(key) >= longLabel {
 		x.long[key[0]] = append(x.long[key[0]], key)
 	}
@@ -58,18 +60,35 @@ func (x *index) addLabel(b *Brand, plain string, common bool) {
 // away. Short names and ordinary words count only beside a word such as
 // "login". The host must be in lower case.
 func (d *Directory) Imitated(host string) *Brand {
+	// Most hosts have no brand's name anywhere, and are spared the search for their ending and owner.
 	x := d.index()
-	parts := strings.FieldsFunc(d.chosenPart(host), func(r rune) bool { return r == '.' || r == '-' || r == '_' })
-	baited := slices.ContainsFunc(parts, isBait)
+	if x.borrowed(host, func(*Brand) bool { return true }) == nil {
+		return nil
+	}
+	return x.borrowed(d.chosenPart(host), func(b *Brand) bool { return !d.Runs(b, host) })
+}
+
+// borrowed returns the first brand that is named in some labels of a host, and that counts.
+func (x *index) borrowed(labels string, counts func(*Brand) bool) *Brand {
+	parts, start := make([]string, 0, 8), 0
+	for i := 0; i <= len(labels); i++ {
+		if i == len(labels) || labels[i] == '.' || labels[i] == '-' || labels[i] == '_' {
+			if i > start {
+				parts = append(parts, labels[start:i])
+			}
+			start = i + 1
+		}
+	}
+	baited, joined := slices.ContainsFunc(parts, isBait), make([]byte, 0, 64)
 	for i := range parts {
-		joined := ""
+		joined = joined[:0]
 		for _, part := range parts[i:min(i+maxParts, len(parts))] {
-			joined += part
-			if l, ok := x.labels[joined]; ok && (baited || !l.weak) && !d.Runs(l.brand, host) {
+			joined = append(joined, part...)
+			if l, ok := x.labels.get(string(joined)); ok && (baited || !l.weak) && counts(l.brand) {
 				return l.brand
 			}
 		}
-		if b := x.disguised(parts[i]); b != nil && !d.Runs(b, host) {
+		if b := x.disguised(parts[i]); b != nil && counts(b) {
 			return b
 		}
 	}
@@ -89,7 +108,7 @@ func (d *Directory) chosenPart(host string) string {
 	registered := chosen[strings.LastIndexByte(chosen, '.')+1:]
 	// The bare name under a country's ending is a branch that the list lacks,
 	// or a namesake, far more often than it is a fake.
-	if _, ok := d.index().labels[strings.ReplaceAll(registered, "-", "")]; ok && slices.Contains(branchEndings, ending) {
+	if _, ok := d.index().labels.get(strings.ReplaceAll(registered, "-", "")); ok && slices.Contains(branchEndings, ending) {
 		return ""
 	}
 	return chosen
@@ -99,50 +118,48 @@ func isBait(word string) bool { return slices.Contains(baitWords, word) }
 
 // disguised returns the brand whose name word alters or extends.
 func (x *index) disguised(word string) *Brand {
-	if _, exact := x.labels[word]; exact || len(word) <= shortLabel {
+	if _, exact := x.labels.get(word); exact || len(word) <= shortLabel {
 		return nil
 	}
 	for _, one := range []rune{'l', 'i'} {
-		if l, ok := x.labels[asLetters(word, one)]; ok {
+		if l, ok := x.labels.get(asLetters(word, one)); ok {
 			return l.brand
 		}
 	}
 	for _, bait := range baitWords {
+		if len(word) < len(bait) || word[0] != bait[0] && word[len(word)-len(bait)] != bait[0] {
+			continue
+		}
 		for _, rest := range []string{strings.TrimPrefix(word, bait), strings.TrimSuffix(word, bait)} {
-			if len(rest) == len(word) {
-				continue
-			}
-			if l, ok := x.labels[rest]; ok && !l.weak {
+			if l, ok := x.labels.get(rest); ok && !l.weak { // the whole word is no label
 				return l.brand
 			}
 		}
 	}
 	for _, key := range x.long[word[0]] {
 		if OneEditApart(word, key) {
-			return x.labels[key].brand
+			return x.labels.entries[key].brand
 		}
 	}
 	return nil
 }
 
-// asLetters reads digits and letter pairs as the letters they resemble. The
-// digit 1 resembles two, so the caller chooses.
+// asLetters reads digits and letter pairs as the letters they resemble.
 func asLetters(word string, one rune) string {
-	word = strings.ReplaceAll(strings.ReplaceAll(word, "rn", "m"), "vv", "w")
-	return strings.Map(func(r rune) rune {
-		if r == '1' {
-			return one
+	for i, c := range []byte(word) {
+		if '0' <= c && c <= '5' || c >= utf8.RuneSelf || i > 0 && (c == 'n' && word[i-1] == 'r' || c == 'v' && word[i-1] == 'v') {
+			return strings.Map(func(r rune) rune { return asLetter(r, one) }, withoutPairs(word))
 		}
-		if i := strings.IndexRune("0345", r); i >= 0 {
-			return rune("oeas"[i])
-		}
-		return r
-	}, word)
+	}
+	return word
 }
 
 // OneEditApart reports whether one insertion, deletion, replacement or swap of
 // neighbours turns a into b.
 func OneEditApart(a, b string) bool {
+	if len(a) > len(b)+1 || len(b) > len(a)+1 {
+		return false
+	}
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}

@@ -27,7 +27,8 @@ func (x *index) find(text string, common bool) []*Brand {
 	var found []*Brand
 	for text != "" {
 		step := firstWord(text)
-		for _, n := range x.names[text[:step]] {
+		names, _ := x.names.get(text[:step])
+		for _, n := range names {
 			if (n.common && !common) || !startsWithWords(text, n.text) {
 				continue
 			}
@@ -46,7 +47,7 @@ func (x *index) find(text string, common bool) []*Brand {
 // character. Chinese and Japanese have no spaces, so each character is a word.
 func firstWord(s string) int {
 	for i, r := range s {
-		if inWord(r) {
+		if 'a' <= r && r <= 'z' || r != ' ' && inWord(r) {
 			continue
 		}
 		if i == 0 {
@@ -87,14 +88,14 @@ func (x *index) addName(b *Brand, plain string, common bool) {
 	for i, s := range spellings {
 		if !slices.Contains(spellings[:i], s) {
 			first := s[:firstWord(s)]
-			x.names[first] = append(x.names[first], name{s, b, common})
+			x.names.set(first, append(x.names.entries[first], name{s, b, common}))
 		}
 	}
 	x.addLabel(b, plain, common)
 }
 
 func (x *index) sortNames() {
-	for _, names := range x.names {
+	for _, names := range x.names.entries {
 		slices.SortStableFunc(names, func(a, b name) int { return len(b.text) - len(a.text) })
 	}
 }
