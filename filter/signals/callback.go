@@ -11,6 +11,13 @@ import (
 
 // callback returns the passage that is a bill whose way to object is a telephone number, or nil.
 func (f *Facts) callback() *Passage {
+	if !f.bill.searched {
+		f.bill.searched, f.bill.passage = true, f.findCallback()
+	}
+	return f.bill.passage
+}
+
+func (f *Facts) findCallback() *Passage {
 	for i, p := range f.Passages {
 		for at := range phoneNumbers(p.Text) {
 			// An honest firm, too, takes cancellations by telephone, and has its number in the footer.
@@ -55,14 +62,17 @@ func callbackForBrand(f *Facts) (float64, string) {
 
 // callbackThroughService finds such a bill in the notice of a real service, which tells its own customers to sign in and not to ring.
 func callbackThroughService(f *Facts) (float64, string) {
-	return when(f.platform && f.callback() != nil, f.Sender.Domain+" only passed on the telephone number: one of its customers wrote it")
+	return when(f.platform && f.callback() != nil, f.Sender.Domain, " only passed on the telephone number: one of its customers wrote it")
 }
 
 // phoneNumbers yields where each run of digits in groups ends that is no date.
 func phoneNumbers(text string) iter.Seq[int] {
 	return func(yield func(end int) bool) {
-		var groups []int // the lengths of the runs of digits
+		groups := make([]int, 0, 16) // the lengths of the runs of digits
 		for i := 0; i <= len(text); i++ {
+			if len(groups) == 0 {
+				i += beforeDigit(text[i:])
+			}
 			switch {
 			case i < len(text) && isDigit(text[i]):
 				if i == 0 || !isDigit(text[i-1]) {
@@ -77,6 +87,13 @@ func phoneNumbers(text string) iter.Seq[int] {
 			}
 		}
 	}
+}
+
+func beforeDigit(text string) (n int) {
+	for n < len(text) && text[n]-'0' > 9 {
+		n++
+	}
+	return n
 }
 
 func isPhoneNumber(groups []int) bool {

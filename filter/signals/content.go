@@ -68,7 +68,7 @@ func stampedSubject(f *Facts) (float64, string) {
 		return 1, "the subject or name carries a random code"
 	}
 	address := func(word string) bool { return strings.Index(word, "@") > 0 && shownDomain(word) != "" }
-	return when(slices.ContainsFunc(strings.Fields(f.subject), address), "the subject greets a mail address")
+	return when(strings.Contains(f.subject, "@") && slices.ContainsFunc(strings.Fields(f.subject), address), "the subject greets a mail address")
 }
 
 func malformed(f *Facts) (float64, string) {

@@ -66,17 +66,17 @@ func (a Authentication) doubted() bool { return a.Forged || a.Failed || a.Unconf
 
 func verifiedSender(f *Facts) (float64, string) {
 	// Only for a sender with a past: a phisher's own domain authenticates too.
-	return when(f.Context.Authentication.Aligned && f.standing > stranger, "SPF or DKIM confirms that it comes from "+f.Sender.Domain)
+	return when(f.Context.Authentication.Aligned && f.standing > stranger, "SPF or DKIM confirms that it comes from ", f.Sender.Domain)
 }
 
 // authenticationFailed weighs little, because forwarders and mailing lists cause it as well.
 func authenticationFailed(f *Facts) (float64, string) {
 	auth := f.Context.Authentication
-	return when(auth.Failed && !auth.Forged, "neither SPF nor DKIM confirms that it comes from "+f.Sender.Host)
+	return when(auth.Failed && !auth.Forged, "neither SPF nor DKIM confirms that it comes from ", f.Sender.Host)
 }
 
 func dmarcForged(f *Facts) (float64, string) {
-	return when(f.Context.Authentication.Forged, "fails the DMARC policy of "+f.Sender.Host)
+	return when(f.Context.Authentication.Forged, "fails the DMARC policy of ", f.Sender.Host)
 }
 
 // forgedRequest finds the fraud that needs no link. A forwarder also breaks DMARC, but seldom for such mail.
@@ -85,7 +85,7 @@ func forgedRequest(f *Facts) (float64, string) {
 		return 0, ""
 	}
 	named := slices.ContainsFunc(f.Message.Bodies, func(b message.Body) bool { return len(bank.Find(b.Text, 1)) > 0 })
-	return when(named, "gives new bank details in the forged name of "+f.Sender.Host)
+	return when(named, "gives new bank details in the forged name of ", f.Sender.Host)
 }
 
 func ownDomainForged(f *Facts) (float64, string) {

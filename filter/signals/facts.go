@@ -42,6 +42,10 @@ type Facts struct {
 	speaker       []string // the words of the name, without what follows "via"
 	unspaced      string   // the main text without spaces, if there is no sender
 	headDisguise  fold.Disguise
+	bill          struct { // see callback
+		searched bool
+		passage  *Passage
+	}
 	identity
 	standing standing
 	past     *acquaintance // nil without a history
@@ -61,6 +65,7 @@ type Passage struct {
 }
 
 func (f *Facts) derive() {
+	f.bill.searched = false
 	var inSubject fold.Disguise
 	f.name, f.headDisguise = fold.Name(f.Message.From.Name)
 	f.subject, inSubject = fold.Name(f.Message.Subject)
@@ -69,7 +74,7 @@ func (f *Facts) derive() {
 	speaker, _, _ := strings.Cut(strings.Replace(f.name, "(via ", "via ", 1), " via ")
 	f.speaker = data.Words(speaker)
 	if f.senderLost() && len(f.Passages) > 0 {
-		f.unspaced = strings.Join(data.Words(f.Passages[0].Text), "")
+		f.unspaced = data.Unspaced(f.Passages[0].Text)
 	}
 	f.identify(speaker)
 	f.sortLinks()

@@ -9,6 +9,9 @@ import (
 
 // shownDomain returns the registered domain that a text displays, if all of it is a web or mail address.
 func shownDomain(text string) string {
+	if !strings.Contains(text, ".") {
+		return ""
+	}
 	text = strings.Trim(text, `<>()[]"'.,:; `)
 	if !strings.Contains(text, ".") || strings.Contains(text, " ") {
 		return ""

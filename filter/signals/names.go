@@ -17,15 +17,15 @@ func unrelatedName(f *Facts) (float64, string) {
 	if !f.unbranded() || f.platform {
 		return 0, ""
 	}
-	name := "the sender's name \"" + f.Message.From.Name + "\""
+	name := func() string { return "the sender's name \"" + f.Message.From.Name + "\"" }
 	switch {
 	case f.naming == otherCompany:
-		return 1, name + " has nothing in common with the domain " + f.Sender.Host
+		return 1, name() + " has nothing in common with the domain " + f.Sender.Host
 	case f.freeMail:
 	case f.naming == otherScript:
-		return data.Slight, name + " is in another script than the domain " + f.Sender.Host + ", so the two cannot be compared"
+		return data.Slight, name() + " is in another script than the domain " + f.Sender.Host + ", so the two cannot be compared"
 	case f.naming == perhapsPerson:
-		return data.Slight, name + " fits the mailbox, but not the domain " + f.Sender.Host
+		return data.Slight, name() + " fits the mailbox, but not the domain " + f.Sender.Host
 	}
 	return 0, ""
 }
@@ -43,11 +43,11 @@ func listedName(f *Facts) (float64, string) {
 func institutionName(f *Facts) (float64, string) {
 	named := data.Institutions.Any(f.speaker) || data.EastAsianInstitutions.In(f.name)
 	return when(named && f.unbranded() && f.naming != unjudged && !f.established,
-		"the sender's name is that of a bank or an authority, but "+f.Sender.Host+" is not known as one")
+		"the sender's name is that of a bank or an authority, but ", f.Sender.Host, " is not known as one")
 }
 
 func unrelatedPerson(f *Facts) (float64, string) {
-	return when(f.naming == otherPerson && f.unbranded() && !f.platform, "the sender's name has nothing in common with the address "+f.Message.From.String())
+	return when(f.naming == otherPerson && f.unbranded() && !f.platform, "the sender's name has nothing in common with the address ", f.Message.From.String())
 }
 
 // nameless finds the sender who leaves it to the reader to guess whose helpdesk or accounts department writes.

@@ -12,7 +12,7 @@ import (
 
 // freeMail weighs only with the wording, since free mail is what people write from.
 func freeMail(f *Facts) (float64, string) {
-	return when(f.freeMail, "comes from a free-mail address at "+f.Sender.Host)
+	return when(f.freeMail, "comes from a free-mail address at ", f.Sender.Host)
 }
 
 func freeMailCompany(f *Facts) (float64, string) {
@@ -50,7 +50,7 @@ func brokenSender(f *Facts) (float64, string) {
 		}
 		return 1, "the From field is malformed"
 	}
-	return when(host != "" && !link.Possible(host), "the sender's domain "+host+" cannot exist")
+	return when(host != "" && !link.Possible(host), "the sender's domain ", host, " cannot exist")
 }
 
 func oddSenderDomain(f *Facts) (float64, string) {
@@ -63,7 +63,7 @@ func oddSenderDomain(f *Facts) (float64, string) {
 func randomSender(f *Facts) (float64, string) {
 	// Big sites do number their addresses, to route the answers.
 	local := f.Message.From.Local
-	return when((f.freeMail || !f.Sender.Known && !f.platform) && slices.ContainsFunc(data.Words(local), isRandom), "the sender's address "+local+"@ looks generated")
+	return when((f.freeMail || !f.Sender.Known && !f.platform) && slices.ContainsFunc(data.Words(local), isRandom), "the sender's address ", local, "@ looks generated")
 }
 
 // isRandom reports whether a word is one that no person chose: a long number, a

@@ -8,7 +8,11 @@
 // standing alone.
 package signals
 
-import "github.com/phishgate/phishgate/model/asks"
+import (
+	"strings"
+
+	"github.com/phishgate/phishgate/model/asks"
+)
 
 // Signal is one kind of evidence.
 type Signal struct {
@@ -136,7 +140,8 @@ type Finding struct {
 // Find tests every signal that counts against a sender of this standing.
 func Find(f *Facts) []Finding {
 	f.derive()
-	var findings []Finding
+	const usual = 8
+	findings := make([]Finding, 0, usual)
 	for i := range all {
 		if f.standing > all[i].upTo {
 			continue
@@ -148,10 +153,10 @@ func Find(f *Facts) []Finding {
 	return findings
 }
 
-// when is the result of a signal that is either present or not.
-func when(present bool, reason string) (float64, string) {
+// when is the result of a signal that is either present or not. Its reason is put together only if it is.
+func when(present bool, reason ...string) (float64, string) {
 	if present {
-		return 1, reason
+		return 1, strings.Join(reason, "")
 	}
 	return 0, ""
 }

@@ -63,7 +63,11 @@ func (f *Facts) staffStrength() (strength float64) {
 }
 
 func staffName(f *Facts) (float64, string) {
-	return f.staffStrength(), "uses the staff name \"" + f.Message.From.Name + "\" from the outside address " + f.Message.From.String()
+	strength := f.staffStrength()
+	if strength == 0 {
+		return 0, ""
+	}
+	return strength, "uses the staff name \"" + f.Message.From.Name + "\" from the outside address " + f.Message.From.String()
 }
 
 func siteImitated(f *Facts) (float64, string) {
@@ -93,6 +97,6 @@ func (f *Facts) resembles(l *Link, own string) bool {
 		// The same name under another ending is as often a sister company.
 		return !strings.HasPrefix(l.Domain, own[:strings.IndexByte(own, '.')+1])
 	}
-	return strings.HasPrefix(l.Host, own+".") || strings.HasPrefix(l.Host, strings.ReplaceAll(own, ".", "-")+".") && l.Kind != link.Ordinary ||
+	return strings.HasPrefix(l.Host, own+".") || l.Kind != link.Ordinary && strings.HasPrefix(l.Host, strings.ReplaceAll(own, ".", "-")+".") ||
 		brand.Resembles(theirs, ours)
 }

@@ -60,15 +60,15 @@ func (f *Facts) abusedService() bool {
 }
 
 func establishedSender(f *Facts) (float64, string) {
-	return when(f.standing == established, f.Sender.Domain+" belongs to an established organisation")
+	return when(f.standing == established, f.Sender.Domain, " belongs to an established organisation")
 }
 
 func knownSender(f *Facts) (float64, string) {
-	return when(f.standing == known, f.Sender.Domain+" is a well-known site")
+	return when(f.standing == known, f.Sender.Domain, " is a well-known site")
 }
 
 func knownService(f *Facts) (float64, string) {
-	return when(f.standing == service, f.Sender.Domain+" is a service that sends mail for its customers")
+	return when(f.standing == service, f.Sender.Domain, " is a service that sends mail for its customers")
 }
 
 func unknownSender(f *Facts) (float64, string) {
@@ -76,7 +76,7 @@ func unknownSender(f *Facts) (float64, string) {
 	case f.Sender.Host == "":
 		return when(!f.senderLost() && !f.Message.Bounce, "the message names no sender")
 	case f.Sender.Known || f.platform:
-		return when(!f.freeMail, "nothing shows that "+f.Sender.Domain+" stands behind this message")
+		return when(!f.freeMail, "nothing shows that ", f.Sender.Domain, " stands behind this message")
 	}
-	return when(!f.freeMail && f.naming != unjudged, f.Sender.Domain+" is not a well-known sender")
+	return when(!f.freeMail && f.naming != unjudged, f.Sender.Domain, " is not a well-known sender")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/phishgate/phishgate/filter/fold"
 	"github.com/phishgate/phishgate/filter/link"
+	"github.com/phishgate/phishgate/filter/message"
 	"github.com/phishgate/phishgate/filter/signals/data"
 	"github.com/phishgate/phishgate/model/asks"
 )
@@ -13,7 +14,7 @@ import (
 // quotedApproval finds the demand for payment that quotes the reader's own colleague
 // as having approved it. A real one would come from that colleague, or copy them in.
 func quotedApproval(f *Facts) (float64, string) {
-	if len(f.Passages) == 0 || f.Message.Bounce || f.Site.Owns(f.Sender.Domain) {
+	if len(f.Passages) == 0 || f.Message.Bounce || f.Site.Owns(f.Sender.Domain) || !slices.ContainsFunc(f.Message.Bodies, mayQuote) {
 		return 0, ""
 	}
 	text := f.Passages[0].Text
@@ -42,6 +43,18 @@ func quotedApproval(f *Facts) (float64, string) {
 		}
 	}
 	return best, reason
+}
+
+// mayQuote is a quick test for what quotedWriters looks for.
+func mayQuote(b message.Body) bool {
+	for piece := range strings.SplitAfterSeq(b.Text, ":") {
+		for _, from := range data.QuotedFroms {
+			if len(piece) >= len(from) && piece[len(piece)-len(from)] == from[0] && strings.HasSuffix(piece, from) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // quotedWriters yields who wrote each quoted message: the address, or the name if that is all there is.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // Set is a list of whole words or hosts.
@@ -37,14 +38,25 @@ func (s Stems) In(text string) bool {
 }
 
 // Words splits a text into its runs of letters and digits.
-func Words(s string) []string {
-	return strings.FieldsFunc(s, func(r rune) bool {
-		const symbols, afterSymbols, eastAsianMarks, kana, pictures = 0x2000, 0x2c00, 0x3000, 0x3040, 0x1f000
-		if r < 0xc0 {
-			return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9')
+func Words(s string) []string { return strings.FieldsFunc(s, partsWords) }
+
+// Unspaced returns the Words of a text with nothing between them.
+func Unspaced(s string) string {
+	kept := make([]byte, 0, len(s))
+	for _, r := range s {
+		if !partsWords(r) {
+			kept = utf8.AppendRune(kept, r)
 		}
-		return symbols <= r && r < afterSymbols || eastAsianMarks <= r && r < kana || r >= pictures && r < 2<<16
-	})
+	}
+	return string(kept)
+}
+
+func partsWords(r rune) bool {
+	const symbols, afterSymbols, eastAsianMarks, kana, pictures = 0x2000, 0x2c00, 0x3000, 0x3040, 0x1f000
+	if r < 0xc0 {
+		return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9')
+	}
+	return symbols <= r && r < afterSymbols || eastAsianMarks <= r && r < kana || r >= pictures && r < 2<<16
 }
 
 // Proper returns the words that say who is meant: all but roles, legal forms and small words.

@@ -82,7 +82,7 @@ var (
 	// Accounts stand beside the number of a bank account.
 	Accounts = Stems{"iban", "routing", "sort code", "account:", "account no", "account number", "swift", "bsb"}
 
-	// QuotedFroms begin the line that names the writer of a quoted message.
+	// QuotedFroms begin the line that names the writer of a quoted message. Each has one colon, at its end.
 	QuotedFroms = Stems{"From:", "Von:", "De:", "De :", "Van:", "Da:", "Od:"}
 
 	// Employers stand between a person's name and their organisation's.
