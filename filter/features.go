@@ -38,9 +38,10 @@ var suffixes = [factors]string{bait: "*bait", lure: "*lure", scam: "*scam"}
 
 // feature is one row of the table: a value, and the factors with which it enters the combiner.
 type feature struct {
-	code   string // of the reason that it counts toward
-	value  func(*Features, *Thresholds) float64
+	code   string                               // of the reason that it counts toward
+	value  func(*Features, *Thresholds) float64 // nil for a signal, whose value is its strength
 	inputs []input
+	first  int // the place of its first input among all
 }
 
 // input is one weight of a feature.
@@ -49,16 +50,23 @@ type input struct {
 	least, most float64
 }
 
+type featureTable struct {
+	rows   []feature
+	byCode map[string][]*feature
+	inputs int
+}
+
 // features is the one table that serving and training both weigh by.
-var features = sync.OnceValue(func() []feature {
+var features = sync.OnceValue(func() featureTable {
 	// No single fitted weight may decide a message.
 	const most = 4
-	table := []feature{{"text", func(*Features, *Thresholds) float64 { return 1 }, []input{{lure, 0, most}}}}
+	table := []feature{{code: "text", value: func(*Features, *Thresholds) float64 { return 1 }, inputs: []input{{lure, 0, most}}}}
 	for _, d := range detectors {
-		table = append(table, feature{d.Name, func(x *Features, t *Thresholds) float64 { return margin(*d.Score(&x.Scores), *d.Threshold(t)) }, d.inputs})
+		value := func(x *Features, t *Thresholds) float64 { return margin(*d.Score(&x.Scores), *d.Threshold(t)) }
+		table = append(table, feature{code: d.Name, value: value, inputs: d.inputs})
 	}
 	for _, s := range signals.All() {
-		row := feature{s.Code, func(x *Features, _ *Thresholds) float64 { return x.Signals[s.Code] }, []input{{alone, 0, most}, {bait, 0, most}, {lure, 0, most}}}
+		row := feature{code: s.Code, inputs: []input{{alone, 0, most}, {bait, 0, most}, {lure, 0, most}}}
 		switch {
 		case s.Fixed != 0:
 			row.inputs = []input{{alone, s.Fixed, s.Fixed}}
@@ -67,13 +75,19 @@ var features = sync.OnceValue(func() []feature {
 		}
 		table = append(table, row)
 	}
-	return table
+	t := featureTable{rows: table, byCode: make(map[string][]*feature, len(table))}
+	for i := range table {
+		row := &table[i]
+		row.first, t.inputs = t.inputs, t.inputs+len(row.inputs)
+		t.byCode[row.code] = append(t.byCode[row.code], row)
+	}
+	return t
 })
 
 // Inputs lists the combiner's inputs with the bounds on their weights, for training.
 func Inputs() []combiner.Input {
 	var all []combiner.Input
-	for _, row := range features() {
+	for _, row := range features().rows {
 		for _, in := range row.inputs {
 			all = append(all, combiner.Input{Name: row.code + suffixes[in.factor], Least: in.least, Most: in.most})
 		}
@@ -90,14 +104,33 @@ func (x *Features) Values(t Thresholds) []float64 {
 		by[scam] = x.Scam * by[lure]
 	}
 	table := features()
-	values := make([]float64, 0, 3*len(table))
-	for _, row := range table {
-		value := row.value(x, &t)
-		for _, in := range row.inputs {
-			values = append(values, value*by[in.factor])
+	values := make([]float64, table.inputs)
+	set := func(row *feature, value float64) {
+		for i, in := range row.inputs {
+			values[row.first+i] = value * by[in.factor]
+		}
+	}
+	for i := 0; table.rows[i].value != nil; i++ { // the signals come last, and few of them are present
+		set(&table.rows[i], table.rows[i].value(x, &t))
+	}
+	for code, strength := range x.Signals {
+		for _, row := range table.byCode[code] {
+			if row.value == nil {
+				set(row, strength)
+			}
 		}
 	}
 	return values
+}
+
+// weightOf returns the log-odds that the features with a code add, given all the Values.
+func (f *Filter) weightOf(code string, values []float64) (weight float64) {
+	for _, row := range features().byCode[code] {
+		for i := row.first; i < row.first+len(row.inputs); i++ {
+			weight += f.combiner.Weights[i] * values[i]
+		}
+	}
+	return weight
 }
 
 // Weigh returns the score of some features under the detectors' thresholds.

@@ -66,29 +66,20 @@ const (
 // explain lists what kept the message from being read, then what counts against it, heaviest first.
 func (j *judgement) explain(t Thresholds, values []float64) {
 	v := &j.verdict
-	weights := make(map[string]float64, len(j.findings)+len(detectors))
-	i := 0
-	for _, row := range features() {
-		for range row.inputs {
-			if values[i] != 0 {
-				weights[row.code] += j.combiner.Weights[i] * values[i]
-			}
-			i++
-		}
-	}
-	var against []Finding
+	against := make([]Finding, 0, 2*maxReasons)
 	for _, d := range detectors {
 		// A detector past its threshold is always named, however little it adds.
 		if margin(*d.Score(&v.Features.Scores), *d.Threshold(&t)) > 0 {
-			against = append(against, Finding{d.Name, weights[d.Name], d.reason(j)})
+			against = append(against, Finding{d.Name, j.weightOf(d.Name, values), d.reason(j)})
 		}
 	}
 	var fromSignals float64
 	for _, s := range j.findings {
-		fromSignals += weights[s.Code]
+		weight := j.weightOf(s.Code, values)
+		fromSignals += weight
 		// So is a request, if the message is flagged: it is what a reviewer has to judge.
-		if weights[s.Code] >= worthNaming || strings.HasPrefix(s.Code, signals.AsksPrefix) && v.Score >= t.Tag {
-			against = append(against, Finding{s.Code, weights[s.Code], s.Reason})
+		if weight >= worthNaming || strings.HasPrefix(s.Code, signals.AsksPrefix) && v.Score >= t.Tag {
+			against = append(against, Finding{s.Code, weight, s.Reason})
 		}
 	}
 	// For display only: the offset makes a message without signals read low.

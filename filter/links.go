@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/phishgate/phishgate/filter/brand"
 	"github.com/phishgate/phishgate/filter/hosts"
 	"github.com/phishgate/phishgate/filter/link"
 	"github.com/phishgate/phishgate/filter/message"
@@ -30,19 +31,40 @@ type rating struct {
 	known bool
 }
 
-// settled returns the rating of a link whose host alone decides it.
-func (f *Filter) settled(l link.Link) (r rating, ok bool) {
+// repute is what the lists say of a host and kind of link.
+type repute struct {
+	host string
+	kind link.Kind
+	// settled is set if that alone decides a link's rating.
+	settled, known bool
+}
+
+func (f *Filter) repute(l link.Link) repute {
+	r := repute{host: l.Host, kind: l.Kind}
 	switch {
 	case l.Kind == link.Tracker:
-		r.score = trackerHarm
-	case !l.Outside(), l.Kind == link.Ordinary && f.prominent(l.Host):
+		r.settled = true
+	case !l.Outside():
+		r.settled, r.known = true, true
+	case l.Kind == link.Shared:
+		r.known = f.lists.WellKnown(l.Host)
+	case l.Kind == link.Ordinary:
 		// A brand's name in a URL is what the network has learned to fear, on the brand's own site too.
-		r.known = true
-	default:
-		return r, false
+		// So is the host of a service whose business is bills and sign-ins.
+		owner, traits := f.lists.Brands.Owner(l.Host), f.lists.Hosts.Traits(l.Host)
+		r.settled = owner != nil && owner.Prominent || traits&hosts.Service != 0
+		r.known = f.listed(l, owner, traits)
+	}
+	return r
+}
+
+// settledRating returns the rating of a link whose host alone decides it.
+func settledRating(host repute) (r rating) {
+	if r.known = host.known; host.kind == link.Tracker {
+		r.score = trackerHarm
 	}
 	r.Probabilities = url.Probabilities{url.Benign: 1 - float32(r.score), url.Phishing: float32(r.score)}
-	return r, true
+	return r
 }
 
 // classify runs the network. If the scan is cancelled, rather than out of time, nobody waits for
@@ -62,17 +84,29 @@ func (f *Filter) rate(ctx context.Context, links []link.Link) []rating {
 	type question struct{ link, address int }
 	var questions []question
 	var addresses []url.Address
-	ratings, places := make([]rating, len(links)), make(map[url.Address]int)
+	var places map[url.Address]int
+	var host repute
+	ratings := make([]rating, len(links))
 	for i, l := range links {
-		var ok bool
-		if ratings[i], ok = f.settled(l); ok {
+		if i == 0 || l.Host != host.host || l.Kind != host.kind {
+			host = f.repute(l)
+		}
+		if host.settled {
+			ratings[i] = settledRating(host)
 			continue
 		}
-		address := url.NewAddress(l.URL, l.Domain)
-		if _, seen := places[address]; !seen {
-			places[address], addresses = len(addresses), append(addresses, address)
+		if places == nil {
+			const most = 4096 // the links may all be alike
+			room := min(len(links)-i, most)
+			questions, addresses, places = make([]question, 0, room), make([]url.Address, 0, room), make(map[url.Address]int, room)
 		}
-		questions = append(questions, question{i, places[address]})
+		address := url.NewAddress(l.URL, l.Domain)
+		place, seen := places[address]
+		if !seen {
+			place = len(addresses)
+			places[address], addresses = place, append(addresses, address)
+		}
+		ratings[i].known, questions = host.known, append(questions, question{i, place})
 	}
 	classified := f.classify(ctx, addresses)
 	for _, q := range questions {
@@ -80,7 +114,7 @@ func (f *Filter) rate(ctx context.Context, links []link.Link) []rating {
 			return ratings[:q.link]
 		}
 		l, r := &links[q.link], &ratings[q.link]
-		r.Probabilities, r.known = classified[q.address], f.known(*l)
+		r.Probabilities = classified[q.address]
 		share := 1.0
 		switch {
 		case l.Kind == link.Shortener, l.Kind == link.Shared && r.known:
@@ -93,12 +127,6 @@ func (f *Filter) rate(ctx context.Context, links []link.Link) []rating {
 	return ratings
 }
 
-// prominent reports whether a host is that of a prominent brand, or of a service whose business is bills and sign-ins.
-func (f *Filter) prominent(host string) bool {
-	owner := f.lists.Brands.Owner(host)
-	return owner != nil && owner.Prominent || f.lists.Hosts.Traits(host)&hosts.Service != 0
-}
-
 func (f *Filter) known(l link.Link) bool {
 	if l.Kind == link.Shared {
 		return f.lists.WellKnown(l.Host)
@@ -108,8 +136,11 @@ func (f *Filter) known(l link.Link) bool {
 
 // safe reports whether a link leads to a well-known site that strangers cannot publish on.
 func (f *Filter) safe(l link.Link) bool {
-	return l.Kind == link.Ordinary && (f.lists.WellKnown(l.Domain) || f.lists.Brands.Owner(l.Host) != nil ||
-		f.lists.Hosts.Traits(l.Host)&^hosts.FreeMail != 0 || f.lists.Site.Owns(l.Domain))
+	return l.Kind == link.Ordinary && f.listed(l, f.lists.Brands.Owner(l.Host), f.lists.Hosts.Traits(l.Host))
+}
+
+func (f *Filter) listed(l link.Link, owner *brand.Brand, traits hosts.Traits) bool {
+	return owner != nil || traits&^hosts.FreeMail != 0 || f.lists.Site.Owns(l.Domain) || f.lists.WellKnown(l.Domain)
 }
 
 // URLs classifies URLs, in order. The scheme may be missing.

@@ -69,10 +69,11 @@ type allowance [kindsCounted]int
 // parser holds what has been found so far and how much more may be.
 type parser struct {
 	*Message
-	size  int             // of the message
-	done  <-chan struct{} // closed when the caller has given up
-	meter link.Meter
-	seen  map[linkKey]struct{}
+	size     int             // of the message
+	done     <-chan struct{} // closed when the caller has given up
+	meter    link.Meter
+	seen     map[linkKey]struct{}
+	expected int // see expectLinks
 
 	allowed, left allowance    // for the message's parts; negative once a limit is passed
 	quota         *quota.Quota // for the file being read

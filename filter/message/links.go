@@ -18,12 +18,10 @@ func (p *parser) freshMeter() *link.Meter {
 	return &p.meter
 }
 
-// expectLinks makes room for the first text's links at once. There is a cap, since they may all be one.
+// expectLinks says how many links to make room for, if the next text has the first. There is a cap, since they may all be one.
 func (p *parser) expectLinks(n int) {
 	const most = 4096
-	if n = min(n, most); p.seen == nil && n > 0 {
-		p.seen, p.Links = make(map[linkKey]struct{}, n), make([]Link, 0, n)
-	}
+	p.expected = min(n, most)
 }
 
 // findLinks adds the addresses written out in a text.
@@ -115,7 +113,7 @@ func (p *parser) keepLink(l Link, at place) {
 		return
 	}
 	if p.seen == nil {
-		p.seen = map[linkKey]struct{}{}
+		p.seen, p.Links = make(map[linkKey]struct{}, p.expected), make([]Link, 0, p.expected)
 	}
 	p.seen[key] = struct{}{}
 	if l.Where = at.where; l.QR {
