@@ -71,8 +71,13 @@ scan:
 	}
 	noDomain := len(local) < len(address) && strings.Trim(domain, ".") == ""
 	bad := i == 0 || quoted || several || noDomain || strings.HasSuffix(domain, "..") || strings.ContainsAny(domain, "()<>;\\,\" \t") ||
-		strings.Contains(domain, ":") && domain[0] != '['
+		strings.Contains(domain, ":") && !isLiteral(strings.TrimSuffix(domain, "."))
 	return address, argument[i:], !bad
+}
+
+// isLiteral reports whether a domain is one pair of brackets. A colon outside them would end a source route.
+func isLiteral(domain string) bool {
+	return strings.HasPrefix(domain, "[") && strings.IndexByte(domain, ']') == len(domain)-1
 }
 
 // isLoose reports whether a path lacks its brackets, or has a name or a comment.

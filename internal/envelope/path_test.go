@@ -26,7 +26,7 @@ func TestAnAcceptedPathReadsBack(t *testing.T) {
 }
 
 func FuzzPath(f *testing.F) {
-	for _, seed := range []string{`<@a,@b:"c d"@e.test.> ORCPT=utf-8;\x{E9}`, "<Name <a(b)@[IPv6:::1]>> ENVID=+2B", "a"} {
+	for _, seed := range []string{`<@a,@b:"c d"@e.test.> ORCPT=utf-8;\x{E9}`, "<Name <a(b)@[IPv6:::1]>> ENVID=+2B", "a", `<@[a]\:b>`} {
 		f.Add(seed)
 	}
 	testcost.Fuzz(f, func(t *testing.T, argument string) {
