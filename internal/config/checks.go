@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/phishgate/phishgate/internal/envelope"
 	"github.com/phishgate/phishgate/internal/policy"
@@ -68,7 +67,7 @@ func (d *decoder) check(kind, text string) (string, error) {
 		text = envelope.FoldDomain(text)
 		return text, want(envelope.IsDomain(text) && strings.ContainsFunc(text, unicode.IsLetter), "the list's zone alone, such as zen.spamhaus.org")
 	case "line":
-		return text, want(!strings.ContainsRune(text, utf8.RuneError) && safetext.Line(text) == text, "one line of text, in a file saved as UTF-8")
+		return text, want(safetext.Line(text) == text, "one line of text")
 	case "url":
 		return strings.TrimSuffix(text, "/"), want(hasScheme(text, "http", "https"), "an address such as https://review.example.com")
 	case "database":
@@ -132,6 +131,8 @@ func checkPerson(text string) error {
 		return errors.New("want the name alone, such as Dana Lee: with an address it matches no sender's name")
 	case strings.ContainsAny(text, "*?"):
 		return errors.New("want a whole name, such as Dana Lee: wildcards are not supported")
+	case strings.HasPrefix(text, "/"):
+		return errors.New("want a name, such as Dana Lee: names are not read from a file")
 	case strings.Contains(text, ";"):
 		return errors.New("want one name in each entry")
 	}

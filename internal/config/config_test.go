@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -47,6 +48,15 @@ func TestErrorsNameLineAndKey(t *testing.T) {
 		"staff: ['Dana *']":                                 "line 1: staff: cannot use \"Dana *\": want a whole name",
 		"staff: ['--']":                                     "line 1: staff: cannot use \"--\": want a name",
 		"staff: [J\xf6rg]":                                  "line 1: staff: cannot use",
+		"staff: Dana Roy, Kim Berg":                         "line 1: staff: put a list in brackets",
+		"upstream:\n  skip_on_release: inet:a:1, inet:a:2":  "line 2: upstream.skip_on_release: put a list in brackets",
+		"staff:\n  Dana Roy\n  Kim Berg":                    "line 2: staff: YAML joins these lines",
+		"staff:\n  - Dana Roy\n    - Kim Berg":              "line 3: staff: YAML joins these lines",
+		"staff: /etc/staff":                                 "line 1: staff: cannot use \"/etc/staff\": want a name",
+		"rules:\n- when: subject == '\xdc'":                 "line 2: rules[1].when: cannot use \"subject == '\ufffd'\": save the file as UTF-8",
+		"feeds: [urls.txt]":                                 "line 1: feeds[1]: want lines of the form \"key: value\", not \"urls.txt\"; the keys here are name, refresh, source",
+		"networks.internal: [10.0.0.0/8]":                   "line 1: networks.internal: write \"networks:\" on a line of its own",
+		"domains: a.test\nlisten:\u00a0off":                 "line 2: not valid YAML at \"listen\": the line has a no-break space",
 		"load_balancers: [lb.test]":                         "line 1: load_balancers: cannot use",
 		"database: mysql://u:secret@h/d":                    "line 1: database: cannot use this: want a URL",
 		"tls:\n  key: k.pem":                                "line 2: tls.key: needs tls.certificate",
@@ -61,6 +71,42 @@ func TestErrorsNameLineAndKey(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), "gate.yaml: "+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestAllMistakesAreReportedAtOnce(t *testing.T) {
+	for text, want := range map[string]string{
+		"listen: 25\nblock:\n- a.test\n- 192.0.2.7\n- '*'\nfeeds:\n- a\n- {source: b, nam: c}\nlimits: {errors: x}": "1 4 5 7 8 9",
+		"tls: {key: k}\nimap: {user: u}\nrules:\n- name: a\n- name: b\nblock_links:\n- bit.ly\n- co.uk":             "1 2 4 5 7 8",
+		// The certificate is there, though it cannot be read.
+		"tls:\n  certificate: [c]\n  key: k": "2",
+	} {
+		_, err := Parse("", []byte(text))
+		var lines []string
+		for line := range strings.Lines(fmt.Sprint(err)) {
+			where, _, _ := strings.Cut(line, ":")
+			lines = append(lines, strings.TrimPrefix(where, "line "))
+		}
+		if strings.Join(lines, " ") != want {
+			t.Errorf("%q: want errors on lines %s, got\n%v", text, want, err)
+		}
+	}
+	if _, err := Parse("", []byte("block:"+strings.Repeat("\n- '*'", 25))); !strings.HasSuffix(fmt.Sprint(err), "\nand 5 more") {
+		t.Errorf("25 mistakes give %v", err)
+	}
+}
+
+func TestOneValueForAList(t *testing.T) {
+	for text, want := range map[string]string{
+		"staff: Roy, Dana": "Roy, Dana", "staff: Dana Roy, CEO": "Dana Roy, CEO", "staff: 'Dana Roy, Head of Sales'": "Dana Roy, Head of Sales",
+		"staff:\n\n  Dana Roy # the boss\n\n# more\nlisten: off": "Dana Roy", "staff: [\n  Dana Roy\n]": "Dana Roy",
+	} {
+		if got := mustParse(t, text).Staff; len(got) != 1 || got[0] != want {
+			t.Errorf("%q gives %q", text, got)
+		}
+	}
+	if got := mustParse(t, "networks: {internal: '::ffff:10.0.0.0/104'}").Networks.Internal; fmt.Sprint(got) != "[10.0.0.0/8]" {
+		t.Errorf("IPv4 written as IPv6 gives %v", got)
 	}
 }
 

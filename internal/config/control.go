@@ -53,8 +53,12 @@ func (c *Config) brands() (all []brand.Amendment) {
 }
 
 // prepareControl checks the settings and compiles them. It reads no feed.
-func (c *Config) prepareControl() (err error) {
-	if err := cmp.Or(c.checkHosts(), c.checkSources(), c.compileRules()); err != nil {
+func (c *Config) prepareControl() error {
+	return errors.Join(c.checkSources(), c.compileRules(), c.prepareLinks())
+}
+
+func (c *Config) prepareLinks() (err error) {
+	if err := c.checkHosts(); err != nil {
 		return err
 	}
 	if len(c.BlockLinks)+len(c.Feeds)+len(c.Brands)+len(c.Blocklists.Links) == 0 {
@@ -67,33 +71,42 @@ func (c *Config) prepareControl() (err error) {
 		return err
 	}
 	var patterns []string
+	var mistakes []error
 	for i, entry := range c.BlockLinks {
 		if err := entry.Check(c.control.Hosts); err != nil {
-			return c.Errorf(itemKey("block_links", i), "%w", err)
+			mistakes = append(mistakes, c.Errorf(itemKey("block_links", i), "%w", err))
 		}
 		patterns = append(patterns, entry.Pattern)
 	}
 	c.control.Links, c.control.Feeds = links.NewSet(patterns), feeds.New(c.Feeds)
-	return nil
+	return joinFirst(mistakes)
 }
 
 func (c *Config) compileRules() error {
-	for i, source := range c.Rules {
-		key := itemKey("rules", i)
-		if slices.ContainsFunc(c.Rules[:i], func(other rules.Source) bool { return other.Name == source.Name }) {
-			return c.Errorf(key+".name", "another rule is named %q", source.Name)
+	var mistakes []error
+	for i := range c.Rules {
+		if err := c.compileRule(i); err != nil {
+			mistakes = append(mistakes, err)
 		}
-		rule, err := rules.Compile(source, policy.CodesForRules)
-		if err == nil && rule.Uses("history") && !c.History.Enabled {
-			return c.Errorf(key+".when", "history needs history.enabled")
-		} else if _, ok := errors.AsType[rules.ConditionError](err); ok {
-			key += ".when"
-		}
-		if err != nil {
-			return c.Errorf(key, "%w", err)
-		}
-		c.control.Rules = append(c.control.Rules, rule)
 	}
+	return joinFirst(mistakes)
+}
+
+func (c *Config) compileRule(i int) error {
+	source, key := c.Rules[i], itemKey("rules", i)
+	if slices.ContainsFunc(c.Rules[:i], func(other rules.Source) bool { return other.Name == source.Name }) {
+		return c.Errorf(key+".name", "another rule is named %q", source.Name)
+	}
+	rule, err := rules.Compile(source, policy.CodesForRules)
+	if err == nil && rule.Uses("history") && !c.History.Enabled {
+		return c.Errorf(key+".when", "history needs history.enabled")
+	} else if _, ok := errors.AsType[rules.ConditionError](err); ok {
+		key += ".when"
+	}
+	if err != nil {
+		return c.Errorf(key, "%w", err)
+	}
+	c.control.Rules = append(c.control.Rules, rule)
 	return nil
 }
 

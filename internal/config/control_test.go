@@ -9,7 +9,7 @@ import (
 func TestMistakesInConditions(t *testing.T) {
 	for when, want := range map[string]string{
 		`subjet contains "x"`:                        "unknown name subjet",
-		`subject contains`:                           "unexpected token",
+		`subject contains`:                           "the condition ends too early",
 		`subject`:                                    "expected bool",
 		`size == "big"`:                              "mismatched types",
 		`any(links, .hots == "a.test")`:              "no field hots",

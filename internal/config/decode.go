@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/phishgate/phishgate/internal/safetext"
 )
 
 // decoder fills a Config from a YAML tree. The library's own decoder cannot
@@ -16,6 +19,8 @@ type decoder struct {
 	config  *Config
 	dir     string
 	anchors map[string]ast.Node
+	// mistakes are those of the keys and list entries so far. Decoding goes on after each.
+	mistakes []error
 }
 
 func newDecoder(c *Config, dir string) *decoder {
@@ -92,6 +97,8 @@ func (d *decoder) decodeList(node ast.Node, v reflect.Value, key string, tag ref
 	items := []ast.Node{node}
 	if list, ok := node.(*ast.SequenceNode); ok {
 		items = list.Values
+	} else if text, ok := unquoted(node); ok && looksLikeSeveral(text, tag) {
+		return d.fail(node, key, errors.New("put a list in brackets, as in [a, b], or one value that has a comma in quotes"))
 	}
 	v.SetZero()
 	for _, item := range items {
@@ -101,50 +108,79 @@ func (d *decoder) decodeList(node ast.Node, v reflect.Value, key string, tag ref
 		if !isSection(element) {
 			name = key
 		}
-		if err := d.decode(item, element, name, tag); err != nil {
-			return err
+		err := d.decode(item, element, name, tag)
+		if text, _ := unquoted(item); strings.Contains(text, "\n") {
+			err = d.fail(item, name, errors.New(`YAML joins these lines into one entry; begin each with "- ", indented alike`))
 		}
+		d.note(err)
 		// An entry with keys is kept even if they are empty, so that its check can say what it lacks.
-		if !element.IsZero() || item.Type() == ast.MappingType {
+		if !element.IsZero() || item.Type() == ast.MappingType || err != nil {
 			v.Set(reflect.Append(v, element))
 		}
 	}
 	return nil
 }
 
+// unquoted returns a value as it is written, if it is a text without quotes.
+func unquoted(node ast.Node) (string, bool) {
+	if node.Type() != ast.StringType || node.GetToken().Type != token.StringType {
+		return "", false
+	}
+	return strings.TrimSpace(node.GetToken().Origin), true
+}
+
+// looksLikeSeveral finds a list that is written as in main.cf. "Roy, Dana" and "Dana Roy, CEO" are one person each.
+func looksLikeSeveral(text string, tag reflect.StructTag) bool {
+	first, rest, found := strings.Cut(text, ", ")
+	return found && (tag.Get("is") != "person" || strings.Contains(first, " ") && strings.Contains(rest, " "))
+}
+
 func (d *decoder) decodeMapping(node ast.Node, v reflect.Value, parent string, tag reflect.StructTag) error {
 	mapping, ok := node.(*ast.MappingNode)
 	if !ok {
-		return d.fail(node, parent, fmt.Errorf("want lines of the form \"key: value\", not %.40q", node.GetToken().Value))
+		err := fmt.Errorf("want lines of the form \"key: value\", not %.40q", node.GetToken().Value)
+		if isSection(v) && parent != "" {
+			err = fmt.Errorf("%w; the keys here are %s", err, keysOf(v))
+		}
+		return d.fail(node, parent, err)
 	}
 	for _, entry := range mapping.Values {
 		name := entry.Key.GetToken().Value
 		key := strings.TrimPrefix(parent+"."+name, ".")
 		if first := d.config.lines[key]; first > 0 {
-			return d.fail(entry.Key, key, fmt.Errorf("is already set on line %d", first))
+			d.note(d.fail(entry.Key, key, fmt.Errorf("is already set on line %d", first)))
+			continue
 		}
 		d.config.lines[key] = entry.Key.GetToken().Position.Line
 		decodeEntry := d.decodeSetting
 		if v.Kind() == reflect.Map {
 			decodeEntry = d.decodeMapEntry
 		}
-		if err := decodeEntry(entry, v, key, tag); err != nil {
-			return err
-		}
+		d.note(decodeEntry(entry, v, key, tag))
 	}
 	return nil
 }
 
 func (d *decoder) decodeSetting(entry *ast.MappingValueNode, section reflect.Value, key string, _ reflect.StructTag) error {
+	name := entry.Key.GetToken().Value
+	outer, inner, _ := strings.Cut(name, ".")
+	for _, s := range settings(section) {
+		if s.name == name {
+			return d.decode(entry.Value, s.value, key, s.tag)
+		} else if s.name == outer && isSection(s.value) {
+			return d.fail(entry.Key, key, fmt.Errorf(`write "%s:" on a line of its own, and "%s:" indented below it`, outer, safetext.Line(inner)))
+		}
+	}
+	return d.fail(entry.Key, key, fmt.Errorf("unknown key; the keys here are %s", keysOf(section)))
+}
+
+func keysOf(section reflect.Value) string {
 	var names []string
 	for _, s := range settings(section) {
-		if s.name == entry.Key.GetToken().Value {
-			return d.decode(entry.Value, s.value, key, s.tag)
-		}
 		names = append(names, s.name)
 	}
 	slices.Sort(names)
-	return d.fail(entry.Key, key, fmt.Errorf("unknown key; the keys here are %s", strings.Join(names, ", ")))
+	return strings.Join(names, ", ")
 }
 
 func (d *decoder) decodeMapEntry(entry *ast.MappingValueNode, m reflect.Value, key string, tag reflect.StructTag) error {
@@ -161,6 +197,12 @@ func (d *decoder) decodeMapEntry(entry *ast.MappingValueNode, m reflect.Value, k
 	err := d.decode(entry.Value, value, key, "")
 	m.SetMapIndex(name, value)
 	return err
+}
+
+func (d *decoder) note(err error) {
+	if err != nil {
+		d.mistakes = append(d.mistakes, err)
+	}
 }
 
 func (d *decoder) fail(node ast.Node, key string, err error) error {

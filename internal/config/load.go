@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -42,34 +41,48 @@ func Parse(path string, text []byte) (*Config, error) {
 	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(string(text), "\r\n", "\n")), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		line := syntax.GetToken().Position.Line
-		return nil, fmt.Errorf("%s: line %d: not valid YAML%s: %s", path, line, quoteKey(text, line), syntax.GetMessage())
+		return nil, fmt.Errorf("%s: line %d: not valid YAML%s", path, line, explainSyntax(text, line, syntax.GetMessage()))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	d := newDecoder(c, filepath.Dir(path))
 	for _, document := range file.Docs {
-		if err := d.decode(document.Body, reflect.ValueOf(c).Elem(), "", ""); err != nil {
-			return nil, err
-		}
+		d.note(d.decode(document.Body, reflect.ValueOf(c).Elem(), "", ""))
+	}
+	// Settings are compared only once each could be read, or one mistake would seem to be several.
+	if err := joinFirst(d.mistakes); err != nil {
+		return nil, err
 	}
 	if c.Milter.Listen != "" && !c.isSet("listen") {
 		c.Listen = ""
 	}
-	if err := cmp.Or(c.check(), c.checkReview(), c.checkReports(), c.prepareControl()); err != nil {
+	if err := errors.Join(c.check(), c.checkReview(), c.checkReports(), c.prepareControl()); err != nil {
 		return nil, err
 	}
 	c.senders = policy.NewSenders(c.Allow, c.Block)
 	return c, nil
 }
 
-// quoteKey names the key on a line that did not parse. The value may be a password.
-func quoteKey(text []byte, line int) string {
+// joinFirst lists errors one a line, as many as fit a screen.
+func joinFirst(all []error) error {
+	const most = 20
+	if len(all) > most {
+		all = append(all[:most:most], fmt.Errorf("and %d more", len(all)-most))
+	}
+	return errors.Join(all...)
+}
+
+// explainSyntax names the key on a line that did not parse, but not the value, which may be a password.
+func explainSyntax(text []byte, line int, cause string) string {
 	lines := strings.Split(string(text), "\n")
 	if line < 1 || line > len(lines) {
-		return ""
+		return ": " + cause
+	}
+	if strings.Contains(lines[line-1], "\u00a0") {
+		cause = "the line has a no-break space, as text copied from a web page may; type its spaces again"
 	}
 	key, _, _ := strings.Cut(lines[line-1], ":")
-	return fmt.Sprintf(" at %q", safetext.Truncate(strings.Trim(key, " \r"), 40))
+	return fmt.Sprintf(" at %q: %s", safetext.Truncate(strings.Trim(key, " \r"), 40), cause)
 }
 
 // Errorf returns an error about a key, with the file and the line that set it.

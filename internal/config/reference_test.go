@@ -26,7 +26,7 @@ const referenceIntro = "<!-- Written by `go generate ./internal/config` from the
 The gateway reads ` + "`" + DefaultPath + "`, or the YAML file that `--config` names. `scan` and the other offline\n" +
 	"commands take the same file with `--config`. This is a whole configuration:\n\n" +
 	"```yaml\ndomains: [example.com]\n```\n\n" +
-	"- An unknown key is an error. Errors name the line and the key; `phishgate check` shows them without starting anything.\n" +
+	"- An unknown key is an error. Errors name the line and the key; `phishgate check` lists them without starting anything.\n" +
 	"- Times take a unit (`30s`, `5m`, `12h`, `30d`), and sizes may (`KB`, `MB`, `GB`, in powers of 1024).\n" +
 	"- A single value stands for a list of one. Relative paths start at the file's folder.\n" +
 	"- SIGHUP [reloads](operations.md#reload) the file. [config.example.yaml](../config.example.yaml) has every setting.\n"

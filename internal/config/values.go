@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 const day = 24 * time.Hour
@@ -52,6 +53,9 @@ func (d *decoder) set(v reflect.Value, text string, tag reflect.StructTag) error
 }
 
 func (d *decoder) convert(v reflect.Value, text string, tag reflect.StructTag) (err error) {
+	if strings.ContainsRune(text, utf8.RuneError) {
+		return errors.New("save the file as UTF-8")
+	}
 	if choices := strings.Fields(tag.Get("oneof")); len(choices) > 0 {
 		if text = strings.ToLower(text); !slices.Contains(choices, text) {
 			return fmt.Errorf("want one of %s", strings.Join(choices, ", "))
@@ -126,5 +130,8 @@ func parseNetwork(text string) (netip.Prefix, error) {
 	if err != nil {
 		return network, errors.New("want an IP address or a network such as 192.0.2.0/24")
 	}
-	return network.Masked(), nil
+	if network = network.Masked(); network.Addr().Is4In6() {
+		network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
+	}
+	return network, nil
 }
