@@ -261,3 +261,17 @@ func BenchmarkRules(b *testing.B) {
 		})
 	}
 }
+
+func TestRulesMatchTextThatLooksTheSame(t *testing.T) {
+	spellings := []string{"\u00dcber weisung", "U\u0308ber weisung", "\u00dcber\u00a0weisung"}
+	for _, written := range spellings {
+		p := policyOf(t, `rules: [{name: a, when: 'subject == "`+written+`"', action: quarantine}]`)
+		for _, subject := range spellings {
+			raw, known := arrival{subject: subject}.build()
+			v := scanner().Score(t.Context(), raw, known)
+			if p.Decide(v, raw, known); v.Action != filter.Quarantine {
+				t.Errorf("%+q does not match %+q", written, subject)
+			}
+		}
+	}
+}

@@ -61,11 +61,12 @@ func TestForms(t *testing.T) {
 		"PhishTank": "phish_id,url,phish_detail_url,submission_time,verified,verification_time,online,target\n" +
 			`2,"https://one.example/a,b",http://tracker.example/d.php?id=2,2027-01-01T10:00:00+00:00,yes,2027-01-01T11:00:00+00:00,yes,"Bank, Inc` + "\n" +
 			"1,http://203.0.113.9:8080/i,http://tracker.example/d.php?id=1,2027-01-01T10:00:00+00:00,yes,2027-01-01T11:00:00+00:00,yes,Other\n",
-		"hosts file":  "# hosts\n127.0.0.1\tone.example\n0.0.0.0 203.0.113.9 # too\n",
-		"spreadsheet": "\ufeffBad links;;\r\n;;\r\nHost;Seen; URL \r\ntracker.example;today;https://one.example/a,b\r\n;;\r\nx;today;hxxp://203.0.113[.]9/i",
-		"old Mac":     strings.ReplaceAll(plain, "\n", "\r"),
-		"gzip":        packed.String(),
-		"zip":         string(testmail.ZIP(testmail.File{Name: "csv.txt", Data: []byte(plain)})),
+		"hosts file":    "# hosts\n127.0.0.1\tone.example\n0.0.0.0 203.0.113.9 # too\n",
+		"two on a line": ":: one.example 203.0.113.9 # not tracker.example\n",
+		"spreadsheet":   "\ufeffBad links;;\r\n;;\r\nHost;Seen; URL \r\ntracker.example;today;https://one.example/a,b\r\n;;\r\nx;today;hxxp://203.0.113[.]9/i",
+		"old Mac":       strings.ReplaceAll(plain, "\n", "\r"),
+		"gzip":          packed.String(),
+		"zip":           string(testmail.ZIP(testmail.File{Name: "csv.txt", Data: []byte(plain)})),
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, err := fromFile(t, text)
@@ -77,7 +78,8 @@ func TestForms(t *testing.T) {
 			lists(t, f, false, "https://tracker.example/url/2/ https://two.example/")
 		})
 	}
-	for _, text := range []string{"<html>\n<p>Too many requests</p>\n", `[{"url":"http://a.example/"}]`, "7,http://a.example/\n", packed.String()[:30]} {
+	for _, text := range []string{"<html>\n<p>Too many requests</p>\n", `[{"url":"http://a.example/"}]`, "7,http://a.example/\n", packed.String()[:30],
+		"Link;Seen\nhttp://a.example/x;today\nhttp://b.example/x;today\nhttp://c.example/x;today\n"} {
 		if _, err := fromFile(t, text); err == nil {
 			t.Errorf("%q is taken for a feed", text)
 		}

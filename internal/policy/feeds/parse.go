@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ const (
 	maxEntries = 10_000_000
 	maxLine    = 1 << 20
 )
+
+// minRows is how many entries it takes to tell CSV without a header from URLs that happen to hold a comma.
+const minRows = 3
 
 var errTooLarge = fmt.Errorf("it is larger than %d GB", maxBytes>>30)
 
@@ -90,10 +94,12 @@ func parse(text io.Reader) (*list, error) {
 		if strings.Trim(line, separators+`" `) == "" || strings.ContainsAny(strings.TrimLeft(line, `"`)[:1], "#!") {
 			continue
 		}
-		if key := form.key(line); key != "" {
-			keys.add(key)
-		} else if l.skipped++; firstBad == "" {
-			firstBad = line
+		for entry := range form.entries(line) {
+			if key := keyOf(entry); key != "" {
+				keys.add(key)
+			} else if l.skipped++; firstBad == "" {
+				firstBad = line
+			}
 		}
 		if keys.count > maxEntries {
 			return nil, fmt.Errorf("it has more than %d entries", maxEntries)
@@ -108,6 +114,8 @@ func parse(text io.Reader) (*list, error) {
 		return nil, errTooLarge
 	case l.skipped > keys.count: // such as an error page
 		return nil, fmt.Errorf("most lines hold no URL or domain, such as %.60q; want one a line, or CSV with a column named url", firstBad)
+	case !form.named && keys.count >= minRows && form.withSeparator >= keys.count:
+		return nil, errors.New("every line has a comma, semicolon or bar, so it seems to be CSV; add a header line that names one column url")
 	}
 	l.keys = keys.sorted()
 	return l, nil
@@ -130,6 +138,9 @@ type layout struct {
 	separator rune
 	column    int
 	buffer    *bufio.Reader
+	// named is set after a header line. Without one, withSeparator counts the entries that may be several columns.
+	named         bool
+	withSeparator int
 }
 
 // readHeader takes the layout from a line of column names. URLhaus writes that as a comment.
@@ -146,6 +157,7 @@ func (f *layout) readHeader(line string) bool {
 				f.separator, f.column = separator, column
 			}
 			if column >= 0 {
+				f.named = true
 				return true
 			}
 		}
@@ -165,14 +177,40 @@ func (f *layout) fields(line string, separator rune) []string {
 	return fields
 }
 
-// key returns the key of a line's entry, or nothing: links.Key for a URL, and the host for a domain.
-func (f *layout) key(line string) string {
-	var text string
-	if f.separator == 0 {
-		text = plainEntry(line)
-	} else if fields := f.fields(line, f.separator); f.column < len(fields) {
-		text = strings.TrimSpace(fields[f.column])
+// entries yields a line's entry without any remark after it, or all the names on a line of a hosts file.
+func (f *layout) entries(line string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		first, rest := line, ""
+		if i := strings.IndexAny(line, " \t"); i >= 0 {
+			first, rest = line[:i], line[i:]
+		}
+		names, _, _ := strings.Cut(rest, "#")
+		switch {
+		case f.separator != 0:
+			yield(f.cell(line))
+		case slices.Contains(nowhere, first) && strings.TrimSpace(names) != "":
+			strings.FieldsSeq(names)(yield)
+		default:
+			if first = strings.Trim(first, separators+`"`); strings.ContainsAny(first, separators) {
+				f.withSeparator++
+			}
+			yield(first)
+		}
 	}
+}
+
+// nowhere are the addresses that a hosts file gives to the names it blocks.
+var nowhere = []string{"127.0.0.1", "0.0.0.0", "::", "::1"}
+
+func (f *layout) cell(line string) string {
+	if fields := f.fields(line, f.separator); f.column < len(fields) {
+		return strings.TrimSpace(fields[f.column])
+	}
+	return ""
+}
+
+// keyOf returns links.Key for a URL, the host for a domain, and nothing for other text.
+func keyOf(text string) string {
 	if !link.HasWebScheme(text) && strings.Contains(text, ":") || strings.ContainsAny(text, "[({") { // the rest is spared the cost
 		text = pasted.Refang(text)
 	}
@@ -187,16 +225,4 @@ func (f *layout) key(line string) string {
 		return ""
 	}
 	return l.Host
-}
-
-// plainEntry drops a remark after the entry, and the address that a hosts file has before it.
-func plainEntry(line string) string {
-	first, rest := line, ""
-	if i := strings.IndexAny(line, " \t"); i >= 0 {
-		first, rest = line[:i], strings.TrimSpace(line[i:])
-	}
-	if rest != "" && (first == "127.0.0.1" || first == "0.0.0.0") {
-		first = strings.Fields(rest)[0]
-	}
-	return strings.Trim(first, separators+`"`)
 }

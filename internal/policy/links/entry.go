@@ -27,7 +27,7 @@ type Entry struct {
 // ParseEntry reads an entry, from the file, the site or the API. Text that could
 // never match a link is an error that names the cause.
 func ParseEntry(text string) (Entry, error) {
-	text = pasted.Refang(strings.Trim(strings.TrimSpace(text), `<>",;`))
+	text = pasted.Refang(strings.Trim(strings.TrimSpace(text), `<>",;“”„‘’«»`))
 	if err := safetext.CheckVisible(text); err != nil {
 		return Entry{}, err
 	}

@@ -16,6 +16,7 @@ func TestMatch(t *testing.T) {
 	for _, c := range []struct{ entry, covers, spares string }{
 		{"Evil.Example.", "https://evil.example http://a.b.EVIL.example.:8080/x https://bank.test@evil.example/", "https://notevil.example https://evil.example.org"},
 		{"hxxps://evil[.]example/", "http://www.evil.example/x", "https://a.test/evil.example"},
+		{"“evil.example”", "http://evil.example/", "http://example/"},
 		{"*.evil.example", "http://a.evil.example/", "http://example/"},
 		{"bücher.example", "http://xn--bcher-kva.example/ http://BÜCHER.example/", "http://bucher.example/"},
 		{"203.0.113.9", "http://203.0.113.9:81/x http://3405803785/", "http://203.0.113.90/"},

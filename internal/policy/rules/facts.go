@@ -127,7 +127,7 @@ func NewMessage(v *filter.Verdict, raw []byte, c filter.Context) *Message {
 	for _, a := range v.Attachments {
 		// Windows drops dots and spaces at the end of a name.
 		extension := strings.TrimPrefix(path.Ext(strings.TrimRight(a.Name, ". ")), ".")
-		m.Attachments = append(m.Attachments, Attachment{a.Name, strings.ToLower(extension), a.Type, a.Size})
+		m.Attachments = append(m.Attachments, Attachment{plain(a.Name), strings.ToLower(extension), a.Type, a.Size})
 	}
 	if v.Features != nil {
 		m.Signals = v.Features.Signals
@@ -149,7 +149,7 @@ func (m *Message) load(r *Rule) error {
 	if !m.loaded.addresses && r.needs.addresses {
 		m.loaded.addresses = true
 		h := m.verdict.HeadingOf(m.raw)
-		m.Subject, m.From, m.FromName, m.FromDomain = h.Subject, envelope.Fold(h.From.String()), h.From.Name, h.From.Domain
+		m.Subject, m.From, m.FromName, m.FromDomain = plain(h.Subject), envelope.Fold(h.From.String()), plain(h.From.Name), h.From.Domain
 		m.ReplyTo, m.To = folded(h.ReplyTo), folded(h.To)
 	}
 	if !m.loaded.links && r.needs.links {
@@ -157,7 +157,7 @@ func (m *Message) load(r *Rule) error {
 		m.Links = slices.Grow(m.Links, len(m.verdict.Links))
 		for _, v := range m.verdict.Links {
 			l, _ := v.Target()
-			m.Links = append(m.Links, Link{v.URL, l.Host, l.Domain, v.Text, v.Where, strings.HasPrefix(v.Where, "QR code"), v.Score})
+			m.Links = append(m.Links, Link{v.URL, l.Host, l.Domain, plain(v.Text), v.Where, strings.HasPrefix(v.Where, "QR code"), v.Score})
 		}
 	}
 	if !r.needs.history {
@@ -182,7 +182,7 @@ func (m *Message) headers(name string) []string {
 		m.fields = map[string][]string{}
 		for _, field := range message.Headers(m.raw) {
 			key := strings.ToLower(field.Name)
-			m.fields[key] = append(m.fields[key], field.Value)
+			m.fields[key] = append(m.fields[key], plain(field.Value))
 		}
 	}
 	return m.fields[strings.ToLower(name)]

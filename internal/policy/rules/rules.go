@@ -13,6 +13,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/phishgate/phishgate/filter"
 )
@@ -62,6 +63,7 @@ func Compile(s Source, codes []string) (*Rule, error) {
 	case !(math.Abs(s.Score) <= maxScore):
 		return nil, fmt.Errorf("the score must be from -%d to %[1]d", maxScore)
 	}
+	s.When = plain(s.When)
 	r := &Rule{Source: s}
 	if err := r.compile(codes); err != nil {
 		if mistake, ok := errors.AsType[*file.Error](err); ok {
@@ -97,11 +99,16 @@ func (r *Rule) compile(codes []string) (err error) {
 	return checkValues(tree.Node, codes)
 }
 
+// plain gives one spelling to texts that look the same, in a condition and in a message alike.
+func plain(text string) string { return norm.NFC.String(strings.ReplaceAll(text, "\u00a0", " ")) }
+
 // describe puts the library's error on one line.
 func (r *Rule) describe(mistake *file.Error) error {
 	text := mistake.Message
 	if strings.HasPrefix(text, "unknown name") {
 		text += " (a text needs quotes; the names are " + strings.Join(fieldNames(), ", ") + ")"
+	} else if strings.HasSuffix(text, "token EOF") {
+		text = "the condition ends too early (if it has a #, put single quotes around all of it)"
 	}
 	if rest := []rune(r.When); mistake.From < len(rest) {
 		return fmt.Errorf("at %.30q: %s", string(rest[mistake.From:]), text)
