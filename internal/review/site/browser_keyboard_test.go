@@ -49,9 +49,16 @@ func reviewByKeyboard(t *testing.T, h *host, b browser) {
 	Equal(t, "held after undoing both", h.count(quarantine.Held), 51)
 
 	// Words that miss the search box do nothing. Typed slowly they reach a question, which their Enter cancels.
-	b.eval(`[..."dana apple"].map((key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))`)
-	time.Sleep(1100 * time.Millisecond)
-	b.press("ap")
+	for _, words := range []string{"dana apple", "apple", "a@"} {
+		b.eval(fmt.Sprintf(`[...%q].map((key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))`, words))
+		time.Sleep(1100 * time.Millisecond)
+		Equal(t, "ticks after "+words, b.number("[name=row]:checked"), "0")
+	}
+	b.do(typeIn("[name=q]", "a"), chromedp.Blur(chromedp.CSS("[name=q]")))
+	Equal(t, "the search box", b.eval(`document.querySelector("[name=q]").value`), "a")
+	b.do(chromedp.KeyEvent("a"))
+	b.await("#selected", "50 rows selected")
+	b.press("p")
 	b.says("h1", "Confirm 50 messages for alice@example.com as phishing?")
 	b.await(":focus", "Cancel")
 	b.press("ply\r")

@@ -3,7 +3,7 @@
 const help = document.getElementById("shortcuts");
 // A letter that is no shortcut means that somebody is typing, and so may the keys just after it.
 const typingPause = 1000;
-// A decision waits this long, in case its key is the first letter of a word.
+// A decision, or selecting the whole page, waits this long in case its key is the first letter of a word.
 const hesitation = 250;
 let typedAt = -typingPause;
 let waiting = null;
@@ -24,12 +24,13 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || help?.open) return;
   const target = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key.split(" ").includes(event.key));
   if (event.repeat && target && !("repeats" in target.dataset)) return;
-  if (/^\p{L}$/u.test(event.key) && (!target || waiting || event.timeStamp - typedAt < typingPause)) {
+  const typing = waiting ? event.key.length === 1 : /^\p{L}$/u.test(event.key) && (!target || event.timeStamp - typedAt < typingPause);
+  if (typing) {
     typedAt = event.timeStamp;
     waiting = clearTimeout(waiting);
   } else if (target) {
     event.preventDefault();
-    if (target.matches("[name=decision], [name=batch]")) waiting = setTimeout(() => press(target), hesitation);
+    if (target.matches("[name=decision], [name=batch], #page")) waiting = setTimeout(() => press(target), hesitation);
     else press(target);
   }
 });
