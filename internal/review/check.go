@@ -50,10 +50,24 @@ func (s *Service) Check(ctx context.Context, upload io.Reader, use func(Check)) 
 	if _, err := io.ReadFull(whole, raw); err != nil {
 		return err
 	}
+	endLinesInLF(raw)
 	if !isMail(raw) {
 		return InputError("this is not a mail message: it has no header such as From or Subject. Save the message as an .eml file, in UTF-8 or unchanged")
 	}
 	return s.check(ctx, raw, filter.Context{}, nil, use)
+}
+
+// endLinesInLF mends a file whose lines all end in CR alone, which would read as one header field.
+// An Outlook file is binary, and has NUL bytes.
+func endLinesInLF(raw []byte) {
+	if bytes.ContainsAny(raw, "\n\x00") {
+		return
+	}
+	for i, c := range raw {
+		if c == '\r' {
+			raw[i] = '\n'
+		}
+	}
 }
 
 // isMail tells a message from a picture or a document, on which any verdict would mislead.

@@ -7,8 +7,18 @@ import (
 
 	"github.com/phishgate/phishgate/filter"
 	"github.com/phishgate/phishgate/internal/policy/links"
+	"github.com/phishgate/phishgate/internal/store/blockedlinks"
 	"github.com/phishgate/phishgate/internal/store/record"
 )
+
+// BlockedLinks lists the stored entries, newest first, and then those of the configuration file, which have no Actor.
+func (s *Service) BlockedLinks(ctx context.Context) ([]blockedlinks.Entry, error) {
+	entries, err := s.Store.Links.All(ctx)
+	for _, entry := range s.Config().BlockLinks {
+		entries = append(entries, blockedlinks.Entry{Pattern: entry.Pattern})
+	}
+	return entries, err
+}
 
 // BlockLink holds mail from now on that links to a host, or to a URL that starts with text. It returns the
 // entry as it is stored. Text that could never match, or that would cover a whole shared host or tracker

@@ -12,6 +12,8 @@ import (
 	"github.com/phishgate/phishgate/internal/envelope"
 	"github.com/phishgate/phishgate/internal/policy"
 	"github.com/phishgate/phishgate/internal/store/account"
+	"github.com/phishgate/phishgate/internal/store/record"
+	"github.com/phishgate/phishgate/internal/store/senders"
 	"github.com/phishgate/phishgate/model"
 )
 
@@ -123,6 +125,9 @@ func (s *Service) RemoveSender(ctx context.Context, text, actor string) (_ strin
 	if len(entries) == 2 && (stored[entries[0]] != policy.Block || stored[entries[1]] != policy.Block) {
 		entries = entries[:1]
 	}
+	if cfg := s.Config(); stored[entries[0]] == policy.NoRule && (slices.Contains(cfg.Allow, entries[0]) || slices.Contains(cfg.Block, entries[0])) {
+		return "", record.ConflictError(entries[0] + " is in the configuration file: remove it from allow or block there")
+	}
 	return strings.Join(entries, " and "), s.Store.Senders.SetAll(ctx, entries, policy.NoRule, actor)
 }
 
@@ -151,3 +156,16 @@ func freeMail(domain string) bool {
 }
 
 var embeddedHosts = sync.OnceValues(func() (*hosts.List, error) { return model.Open(model.Embedded(), hosts.Kind, hosts.Open) })
+
+// SenderEntries lists the stored entries, newest first, and then those of the configuration file, which have no Actor.
+func (s *Service) SenderEntries(ctx context.Context) ([]senders.Entry, error) {
+	entries, err := s.Store.Senders.All(ctx)
+	cfg := s.Config()
+	for _, pattern := range cfg.Allow {
+		entries = append(entries, senders.Entry{Pattern: pattern, Rule: policy.Allow})
+	}
+	for _, pattern := range cfg.Block {
+		entries = append(entries, senders.Entry{Pattern: pattern, Rule: policy.Block})
+	}
+	return entries, err
+}

@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/phishgate/phishgate/internal/review"
 	"github.com/phishgate/phishgate/internal/review/web"
 	"github.com/phishgate/phishgate/internal/store/account"
@@ -137,7 +140,8 @@ func send[T any](w http.ResponseWriter, status int, value T) error {
 // receive reads a JSON body; an empty one gives the zero value. An unknown
 // field is an error, since a mistyped "recipients" would release to everybody.
 func receive[T any](c *call) (value T, err error) {
-	decoder := json.NewDecoder(http.MaxBytesReader(c.w, c.r.Body, maxJSON))
+	// Files that PowerShell writes begin with a byte order mark.
+	decoder := json.NewDecoder(transform.NewReader(http.MaxBytesReader(c.w, c.r.Body, maxJSON), unicode.BOMOverride(transform.Nop)))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
 		return value, nil

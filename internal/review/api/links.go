@@ -6,7 +6,7 @@ import (
 )
 
 func (a api) listLinks(c *call) error {
-	entries, err := a.Store.Links.All(c.r.Context())
+	entries, err := a.BlockedLinks(c.r.Context())
 	if err := cmp.Or(c.onlyParameters(), err); err != nil {
 		return err
 	}

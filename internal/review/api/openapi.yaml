@@ -377,7 +377,7 @@ paths:
     get:
       operationId: listSenders
       x-role: viewer
-      summary: List the allow and block entries made on the site or here, newest first.
+      summary: List the allow and block entries, newest first. Those of the configuration file come last, without actor and created.
       responses:
         "200":
           description: The entries.
@@ -417,7 +417,7 @@ paths:
     get:
       operationId: listLinks
       x-role: viewer
-      summary: List the links that were blocked on the site or here, newest first.
+      summary: List the blocked links, newest first. Those of the configuration file come last, without actor and created.
       responses:
         "200":
           description: The entries.

@@ -9,7 +9,7 @@ import (
 )
 
 func (a api) listSenders(c *call) error {
-	entries, err := a.Store.Senders.All(c.r.Context())
+	entries, err := a.SenderEntries(c.r.Context())
 	if err := cmp.Or(c.onlyParameters(), err); err != nil {
 		return err
 	}

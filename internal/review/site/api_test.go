@@ -48,6 +48,8 @@ func TestAPIGivesTheFiltersOwnAnswers(t *testing.T) {
 	Equal(t, "many", decode[list[filter.URLVerdict]](call("POST", "/predict", `{"urls": ["`+strings.Join(urls, `", "`)+`"]}`)).Results, want)
 	raw := lure().Bytes()
 	verdict := h.filter.Check(t.Context(), raw, filter.Authentication{})
+	Equal(t, "after a byte order mark", decode[filter.URLVerdict](call("POST", "/predict", "\ufeff"+`{"url": "`+urls[0]+`"}`)), want[0])
+	Equal(t, "lines that end in CR", decode[filter.Verdict](call("POST", "/scan", "From: a@b.test\rSubject: old\r\rHello\r")).Subject, "old")
 	scanned := decode[filter.Verdict](call("POST", "/scan", string(raw)))
 	Equal(t, "scan", fmt.Sprint(scanned.Score, scanned.Action, scanned.Reasons), fmt.Sprint(verdict.Score, verdict.Action, verdict.Reasons))
 

@@ -2,44 +2,35 @@ package site
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/phishgate/phishgate/filter/link"
 	"github.com/phishgate/phishgate/internal/pasted"
+	"github.com/phishgate/phishgate/internal/policy"
 	"github.com/phishgate/phishgate/internal/policy/feeds"
 	"github.com/phishgate/phishgate/internal/policy/links"
 	"github.com/phishgate/phishgate/internal/store/account"
-	"github.com/phishgate/phishgate/internal/store/blockedlinks"
 )
 
 type linksView struct {
-	// Entries without an actor are those of the configuration file.
-	Entries        []blockedlinks.Entry
-	Matches, Total int
-	// Input is what was typed, after a mistake.
-	Input string
+	entriesView
 	Feeds []feeds.Status
 }
 
 func (s *site) linksPage(v *visit) error {
-	entries, err := s.Store.Links.All(v.ctx())
+	entries, err := s.BlockedLinks(v.ctx())
 	if err != nil {
 		return err
 	}
-	cfg := s.Config()
-	for _, entry := range cfg.BlockLinks {
-		entries = append(entries, blockedlinks.Entry{Pattern: entry.Pattern})
-	}
-	view := linksView{Total: len(entries), Input: v.field("pattern")}
+	view := linksView{entriesView: entriesView{Input: v.field("pattern"), Icon: "link", None: "No link is blocked."}}
 	// A URL also finds the entries that cover it.
 	text := pasted.Refang(v.r.URL.Query().Get("q"))
 	target, _ := link.ParseLoose(text)
-	entries = slices.DeleteFunc(entries, func(e blockedlinks.Entry) bool {
-		return links.NewSet([]string{e.Pattern}).Match(target) == "" && !strings.Contains(e.Pattern+" "+strings.ToLower(e.Actor), strings.ToLower(text))
-	})
-	view.Entries, view.Matches = first(entries, maxShownEntries), len(entries)
-	for _, feed := range cfg.Control().Feeds {
+	for _, e := range entries {
+		covers := links.NewSet([]string{e.Pattern}).Match(target) != ""
+		view.add(entryRow{e.Pattern, policy.Block, e.Actor, e.Created}, covers || strings.Contains(e.Pattern+" "+strings.ToLower(e.Actor), strings.ToLower(text)))
+	}
+	for _, feed := range s.Config().Control().Feeds {
 		view.Feeds = append(view.Feeds, feed.Status())
 	}
 	return render(s, v, "links", "Links", view)
@@ -47,7 +38,7 @@ func (s *site) linksPage(v *visit) error {
 
 func (s *site) changeLinks(v *visit) error {
 	back := localPath(v.field("back"), "/links")
-	if v.field("action") == "remove" {
+	if v.field("rule") == "remove" {
 		if err := v.role.Require(account.Admin); err != nil {
 			return err
 		}

@@ -41,12 +41,14 @@ func TestBlockingLinks(t *testing.T) {
 		h.get("/audit").want(http.StatusOK, "Block link", "Unblock link", "choir.example/minutes")
 
 		h.post("/links", "pattern", "zip/*").want(http.StatusOK, "links to zip will be held")
-		h.post("/links", "pattern", "zip", "action", "remove").want(http.StatusOK, "No link is blocked")
+		h.post("/links", "pattern", "zip", "rule", "remove").want(http.StatusOK, "No link is blocked")
 
 		var err error
 		h.cfg, err = config.Parse("", []byte("block_links: [file.test]"))
 		Must(t, err)
 		call("DELETE", "/links?pattern=file.test", "").want(http.StatusConflict, "is in the configuration file")
+		Equal(t, "the file's entry", decode[list[blockedlinks.Entry]](call("GET", "/links", "")).Results, []blockedlinks.Entry{{Pattern: "file.test"}})
+		h.get("/links").want(http.StatusOK, "In the configuration file").lacks(">Remove<")
 
 		h.post("/links", "pattern", "a.test, b.test").want(http.StatusBadRequest, "one host or URL in each entry")
 		h.post("/links", "pattern", "- https://a.test/x,\r\n\"b(dot)test\"\r\n<https://c.test/x>\r\nd.test/y\tphish\t0.98\r\n• e.test").want(http.StatusOK, "5 entries")

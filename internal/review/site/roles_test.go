@@ -157,7 +157,7 @@ func TestReviewerBlocksButNeitherAllowsNorRemoves(t *testing.T) {
 		h.post("/senders", "pattern", "x@a.test", "rule", rule).want(http.StatusForbidden, "This needs the role admin, and yours is reviewer.")
 		call("POST", "/senders", `{"pattern": "x@b.test", "rule": "`+rule+`"}`).want(http.StatusForbidden)
 	}
-	h.post("/links", "pattern", "a.test", "action", "remove").want(http.StatusForbidden)
+	h.post("/links", "pattern", "a.test", "rule", "remove").want(http.StatusForbidden)
 	learnt := h.store.Learnt()
 	Equal(t, "entries", []int{len(learnt.Senders), len(learnt.Links)}, []int{2, 1})
 }

@@ -11,39 +11,21 @@ import (
 	"github.com/phishgate/phishgate/internal/review"
 	"github.com/phishgate/phishgate/internal/store/quarantine"
 	"github.com/phishgate/phishgate/internal/store/record"
-	"github.com/phishgate/phishgate/internal/store/senders"
 )
 
-const maxShownEntries = 500
-
-type sendersView struct {
-	// Entries of the configuration file have no Actor.
-	Entries        []senders.Entry
-	Total, Matches int
-	// Input is a list that was refused.
-	Input string
-}
-
 func (s *site) sendersPage(v *visit) error {
-	entries, err := s.Store.Senders.All(v.ctx())
+	entries, err := s.SenderEntries(v.ctx())
 	if err != nil {
 		return err
 	}
-	for _, pattern := range s.Config().Allow {
-		entries = append(entries, senders.Entry{Pattern: pattern, Rule: policy.Allow})
-	}
-	for _, pattern := range s.Config().Block {
-		entries = append(entries, senders.Entry{Pattern: pattern, Rule: policy.Block})
-	}
-	view := sendersView{Total: len(entries), Input: v.field("pattern")}
+	view := entriesView{Input: v.field("pattern"), Icon: "mail", None: "No sender is allowed or blocked."}
 	// An address also finds the entries that cover it.
 	text := strings.ToLower(strings.TrimSpace(v.r.URL.Query().Get("q")))
-	entries = slices.DeleteFunc(entries, func(e senders.Entry) bool {
+	for _, e := range entries {
 		sender, _ := policy.SplitEntry(e.Pattern)
 		covers := policy.Senders{sender: e.Rule}.Rule(text, "", true) != policy.NoRule
-		return !covers && !strings.Contains(e.Pattern+" "+string(e.Rule)+" "+strings.ToLower(e.Actor), text) && !strings.Contains(e.Pattern, envelope.FoldDomain(text))
-	})
-	view.Entries, view.Matches = first(entries, maxShownEntries), len(entries)
+		view.add(entryRow(e), covers || strings.Contains(e.Pattern+" "+string(e.Rule)+" "+strings.ToLower(e.Actor), text) || strings.Contains(e.Pattern, envelope.FoldDomain(text)))
+	}
 	return render(s, v, "senders", "Senders", view)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/phishgate/phishgate/internal/config"
 	"github.com/phishgate/phishgate/internal/policy"
+	"github.com/phishgate/phishgate/internal/store"
 	"github.com/phishgate/phishgate/internal/store/senders"
 	. "github.com/phishgate/phishgate/internal/testkit/teststore"
 )
@@ -92,4 +93,12 @@ func TestAnEntryCanNameTheSigner(t *testing.T) {
 	call := h.api()
 	call("DELETE", "/senders?pattern="+url.QueryEscape(entry), "").want(http.StatusNoContent)
 	Equal(t, "the API's entry", decode[senders.Entry](call("POST", "/senders", `{"rule": "allow", "pattern": "HR@shop.test via Mailer.test"}`)).Pattern, entry)
+}
+
+func TestTheAPIListsTheFilesSenders(t *testing.T) {
+	h := newHost(t, store.Options{Dir: t.TempDir()}).loggedIn()
+	h.cfg.Block = []string{"@crook.test"}
+	call := h.api()
+	Equal(t, "listed", decode[list[senders.Entry]](call("GET", "/senders", "")).Results, []senders.Entry{{Pattern: "@crook.test", Rule: "block"}})
+	call("DELETE", "/senders?pattern=crook.test", "").want(http.StatusConflict, "is in the configuration file")
 }
