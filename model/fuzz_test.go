@@ -19,8 +19,9 @@ func TestEmbeddedModelsFitTheirBudget(t *testing.T) {
 		t.Fatal(err)
 	}
 	total := 0
-	for _, name := range []string{"combiner", "keywords", "page", "semantic", "sites", "text", "url", "vectors"} {
-		if _, err := weights.Open(files.Bytes(name), name); err != nil {
+	for _, name := range []string{"asks", "brands", "combiner", "hosts", "keywords", "page", "semantic", "sites", "text", "url", "vectors"} {
+		// Only a copy has its checksum checked.
+		if _, err := weights.Open(slices.Clone(files.Bytes(name)), name); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 		total += len(files.Bytes(name))

@@ -61,6 +61,12 @@ func embedded() map[string][]byte {
 	}
 }
 
+func init() {
+	for _, data := range embedded() {
+		weights.BuiltIn(data)
+	}
+}
+
 // Path returns where the named model lies in a folder of models.
 func Path(dir, name string) string { return filepath.Join(dir, name+".safetensors") }
 

@@ -80,13 +80,19 @@ func Intact(data []byte) bool {
 	return body >= 0 && crc32.Checksum(data[:body], castagnoli) == binary.LittleEndian.Uint32(data[body:])
 }
 
+var builtIn = map[*byte]bool{}
+
+// BuiltIn declares a file a part of the program, whose checksum Open need not check: that
+// would read every weight at each start. Call it from an init function.
+func BuiltIn(data []byte) { builtIn[&data[0]] = true }
+
 // Open reads a file made by Writer, and checks its checksum, kind and version.
 func Open(data []byte, kind string) (*File, error) {
 	f, err := Parse(data)
 	if err != nil {
 		return nil, err
 	}
-	if !Intact(data) {
+	if !builtIn[&data[0]] && !Intact(data) {
 		return nil, errors.New("wrong checksum: the file is damaged, or not a Phishgate model")
 	}
 	if got := f.metadata["kind"]; got != kind {
