@@ -54,7 +54,7 @@ func (m Matrix) Transposed() Matrix {
 // Resize gives m another shape, reusing its storage if it can. The values are then undefined.
 func (m *Matrix) Resize(rows, cols int) {
 	if cap(m.Data) < rows*cols {
-		m.Data = make([]float32, rows*cols)
+		m.Data = make([]float32, rows*cols, max(rows*cols, cap(m.Data)*3/2))
 	}
 	*m = View(rows, cols, m.Data)
 }

@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"strings"
-	"sync"
 
 	"github.com/phishgate/phishgate/model/kernel"
 )
@@ -87,7 +86,6 @@ type Network struct {
 	features       table
 	hidden, output layer
 	prepared       []prepared // nil while the weights may change
-	scorers        sync.Pool
 }
 
 // Lookup returns a token's vector as bytes, and what 1 stands for in them.

@@ -2,6 +2,7 @@ package rnn
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/phishgate/phishgate/model/kernel"
 )
@@ -66,12 +67,13 @@ type sequence struct {
 	row    int     // of its state
 }
 
+// All networks share the scorers, so that each finds its working memory in the cache.
+var scorers = sync.Pool{New: func() any { return new(scorer) }}
+
 // Predict returns a row of class probabilities for each input.
 func (n *Network) Predict(inputs []Input) kernel.Matrix {
-	s, ok := n.scorers.Get().(*scorer)
-	if !ok {
-		s = &scorer{head: head{Network: n}}
-	}
+	s, _ := scorers.Get().(*scorer)
+	s.Network = n
 	if s.prepared = n.prepared; s.prepared == nil {
 		s.prepared = n.prepare()
 	}
@@ -91,7 +93,7 @@ func (n *Network) Predict(inputs []Input) kernel.Matrix {
 			n.squash(probabilities.Row(i))
 		}
 	}
-	n.scorers.Put(s)
+	scorers.Put(s)
 	return probabilities
 }
 

@@ -80,11 +80,15 @@ func (m *Model) encode(a Address) rnn.Input {
 	text, _ := a.text()
 	var buffer [2*maxHost + 2*maxPath]uint32
 	hashes := a.appendFeatures(buffer[:0], m.network.Features > lexicalBuckets)
-	kept := make([]int32, 0, len(hashes))
+	// Without a branch on each answer, the processor waits on memory for many at once.
+	n := 0
 	for _, h := range hashes {
-		if m.common.has(h) {
-			kept = append(kept, int32(h%uint32(m.network.Features)))
-		}
+		hashes[n] = h
+		n += m.common.bit(h)
+	}
+	kept := make([]int32, n)
+	for i, h := range hashes[:n] {
+		kept[i] = int32(h % uint32(m.network.Features))
 	}
 	return rnn.Input{Tokens: characters(text, maxCharacters), Features: kept}
 }
@@ -101,5 +105,5 @@ func characters(text string, limit int) []int32 {
 // bitset has a bit for each hash.
 type bitset []byte
 
-func (b bitset) has(h uint32) bool { return b[h/8]&(1<<(h%8)) != 0 }
-func (b bitset) set(h uint32)      { b[h/8] |= 1 << (h % 8) }
+func (b bitset) bit(h uint32) int { return int(b[h/8] >> (h % 8) & 1) }
+func (b bitset) set(h uint32)     { b[h/8] |= 1 << (h % 8) }
