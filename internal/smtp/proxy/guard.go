@@ -15,6 +15,7 @@ import (
 
 	"github.com/phishgate/phishgate/internal/envelope"
 	"github.com/phishgate/phishgate/internal/gateway/monitor"
+	"github.com/phishgate/phishgate/internal/smtp/socket"
 	"github.com/phishgate/phishgate/internal/smtp/spool"
 	"github.com/phishgate/phishgate/internal/smtp/upstream"
 )
@@ -62,7 +63,7 @@ type guard struct {
 }
 
 func newGuard(s *Server, conn net.Conn) *guard {
-	g := &guard{Conn: conn, Settings: s.settings.Load(), server: s, stream: conn}
+	g := &guard{Conn: conn, Settings: s.settings.Load(), server: s, stream: socket.Direct(conn)}
 	g.origin = envelope.Origin{Client: upstream.AddrPort(conn.RemoteAddr()), Server: upstream.AddrPort(conn.LocalAddr())}
 	g.in, _ = readers.Get().(*bufio.Reader)
 	g.in.Reset(readerFunc(g.fill))
@@ -226,7 +227,7 @@ func (g *guard) receive(body *spool.Buffer) error {
 	const end = ".\r\n"
 	g.deadline = time.Now().Add(g.Config.Limits.MessageTimeout)
 	for last := [2]byte{'\r', '\n'}; ; {
-		line, err := g.in.ReadSlice('\n')
+		line, err := g.nextLines()
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			g.giveUp(err)
 			return err
@@ -246,6 +247,19 @@ func (g *guard) receive(body *spool.Buffer) error {
 			last = [2]byte{last[1], b}
 		}
 	}
+}
+
+// nextLines returns all that has arrived before the next line that begins with a dot, or else one line.
+func (g *guard) nextLines() ([]byte, error) {
+	arrived, _ := g.in.Peek(g.in.Buffered()) // cannot fail
+	if len(arrived) == 0 || arrived[0] == '.' {
+		return g.in.ReadSlice('\n')
+	}
+	if at := bytes.Index(arrived, []byte("\n.")); at >= 0 {
+		arrived = arrived[:at+1]
+	}
+	_, err := g.in.Discard(len(arrived))
+	return arrived, err
 }
 
 // Write takes one line of a reply from go-smtp.
@@ -289,7 +303,7 @@ func (g *guard) startTLS() error {
 	// What was sent in the clear after STARTTLS may be an attacker's.
 	g.in.Reset(readerFunc(g.fill))
 	_ = g.SetDeadline(time.Now().Add(min(preludeTimeout, g.Config.Limits.IdleTimeout)))
-	encrypted := tls.Server(g.Conn, g.server.settings.Load().TLS)
+	encrypted := tls.Server(g.stream, g.server.settings.Load().TLS)
 	if err := encrypted.Handshake(); err != nil {
 		g.server.pipeline.Logger.Info("TLS handshake failed", "client", g.origin.Client.Addr(), "error", err)
 		return err

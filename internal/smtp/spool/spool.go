@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 )
 
 // MemoryLimit is the size from which a message waits on disk.
@@ -15,6 +16,9 @@ const MemoryLimit = 128 << 10
 
 // writeSize is how much of such a message is gathered for each write.
 const writeSize = 32 << 10
+
+// rooms spare a message the copying of a buffer that grows.
+var rooms = sync.Pool{New: func() any { return new([MemoryLimit]byte) }}
 
 // ErrTooLarge means that a message has passed its size limit.
 var ErrTooLarge = errors.New("the message is too large")
@@ -26,7 +30,8 @@ type Buffer struct {
 	dir   string
 	limit int64
 
-	tail    []byte // what is not in the file
+	tail    []byte             // what is not in the file
+	room    *[MemoryLimit]byte // holds the tail while a small message arrives
 	file    *os.File
 	written int64
 	returns int64 // CRs that may yet turn out to end a line
@@ -42,7 +47,15 @@ func (b *Buffer) Size() int64 { return b.written + int64(len(b.tail)) }
 
 // Write adds to the message. After an error, it keeps returning that error.
 func (b *Buffer) Write(p []byte) (int, error) {
-	for line := range bytes.Lines(p) {
+	rest := p
+	if b.returns == 0 {
+		n := properLines(p)
+		if rest = p[n:]; n > 0 {
+			b.add(p[:n])
+			b.midLine = false
+		}
+	}
+	for line := range bytes.Lines(rest) {
 		text, ended := bytes.CutSuffix(line, []byte{'\n'})
 		kept := len(text)
 		for kept > 0 && text[kept-1] == '\r' {
@@ -60,6 +73,23 @@ func (b *Buffer) Write(p []byte) (int, error) {
 		return 0, b.err
 	}
 	return len(p), nil
+}
+
+// properLines returns the length of p's whole lines if they need no change, as is usual, and else 0.
+func properLines(p []byte) (length int) {
+	lines := 0
+	for line := range bytes.Lines(p) {
+		if n := len(line); line[n-1] != '\n' {
+			break
+		} else if n < 2 || line[n-2] != '\r' {
+			return 0
+		}
+		lines, length = lines+1, length+len(line)
+	}
+	if bytes.Count(p[:length], []byte{'\r'}) != lines {
+		return 0
+	}
+	return length
 }
 
 func (b *Buffer) addText(text []byte) {
@@ -86,18 +116,27 @@ func (b *Buffer) add(p []byte) {
 		b.err = ErrTooLarge
 		return
 	case len(b.tail)+len(p) > MemoryLimit, b.file != nil && len(b.tail)+len(p) > writeSize:
-		if err := b.spill(); err != nil {
+		if err := b.spill(p); err != nil {
 			b.err = fmt.Errorf("spooling the message: %w", err)
-			return
 		}
-	case len(b.tail)+len(p) > cap(b.tail):
-		// append grows by a quarter, and would copy a typical message many times over.
-		b.tail = append(make([]byte, 0, min(max(4*cap(b.tail), 8<<10), MemoryLimit)), b.tail...)
+		return
+	case b.tail == nil && b.file == nil:
+		b.room, _ = rooms.Get().(*[MemoryLimit]byte)
+		b.tail = b.room[:0]
 	}
 	b.tail = append(b.tail, p...)
 }
 
-func (b *Buffer) spill() (err error) {
+// replaceTail also gives back the room, so nothing outside may refer to that.
+func (b *Buffer) replaceTail(tail []byte) {
+	if b.room != nil {
+		rooms.Put(b.room)
+	}
+	b.tail, b.room = tail, nil
+}
+
+// spill moves the tail, and p after it, to the file.
+func (b *Buffer) spill(p []byte) (err error) {
 	if b.file == nil {
 		if b.file, err = os.CreateTemp(b.dir, "spool-"); err != nil {
 			return err
@@ -106,10 +145,14 @@ func (b *Buffer) spill() (err error) {
 			return err
 		}
 	}
-	_, err = b.file.Write(b.tail)
-	b.written += int64(len(b.tail))
-	if b.tail = b.tail[:0]; cap(b.tail) > writeSize {
-		b.tail = make([]byte, 0, writeSize)
+	for _, part := range [...][]byte{b.tail, p} {
+		if len(part) > 0 && err == nil {
+			_, err = b.file.Write(part)
+			b.written += int64(len(part))
+		}
+	}
+	if b.tail = b.tail[:0]; b.room != nil {
+		b.replaceTail(nil)
 	}
 	return err
 }
@@ -122,6 +165,7 @@ func (b *Buffer) Bytes() ([]byte, error) {
 	if b.err != nil {
 		return nil, b.err
 	} else if b.file == nil {
+		b.replaceTail(bytes.Clone(b.tail))
 		return b.tail, nil
 	}
 	raw := make([]byte, b.Size())
@@ -148,13 +192,15 @@ func (b *Buffer) Header() (header []byte, ok bool) {
 		return nil, true
 	}
 	if end := bytes.Index(start, []byte("\r\n\r\n")); end >= 0 {
-		return start[:end+2], true
+		return bytes.Clone(start[:end+2]), true
 	}
-	return start, b.err == nil && b.file == nil // a message without a body
+	return bytes.Clone(start), b.err == nil && b.file == nil // a message without a body
 }
 
-// Close frees the file, if there is one.
+// Close frees the memory or the file. What Bytes and Header have returned stays valid.
 func (b *Buffer) Close() {
+	b.written, b.err = b.Size(), os.ErrClosed
+	b.replaceTail(nil)
 	if b.file != nil {
 		_ = b.file.Close()
 	}

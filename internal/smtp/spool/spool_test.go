@@ -13,7 +13,7 @@ import (
 
 func TestLinesEndInCRLFHoweverTheyArrive(t *testing.T) {
 	dir, lineEnd := t.TempDir(), regexp.MustCompile(`\r*\n`)
-	pieces := rapid.SampledFrom([]string{"\r", "\n", "\r\n", ".", "a\rb", "\x00\xff", "a\r", strings.Repeat("x", MemoryLimit/3)})
+	pieces := rapid.SampledFrom([]string{"\r", "\n", "\r\n", ".", "a\rb", "\x00\xff", "a\r", "a\r\nb\r\n", "a\r\n\r\r\n", "a\r\nb", "a\rb\n", strings.Repeat("x", MemoryLimit/3)})
 	rapid.Check(t, func(t *rapid.T) {
 		writes := rapid.SliceOfN(pieces, 0, 20).Draw(t, "writes")
 		b := New(dir, 1<<30)
@@ -26,7 +26,11 @@ func TestLinesEndInCRLFHoweverTheyArrive(t *testing.T) {
 			lines = append(lines, "")
 		}
 		want := strings.NewReplacer("\r", " ", "\n", "\r\n").Replace(strings.Join(lines, "\n"))
-		if got, err := b.Bytes(); err != nil || string(got) != want {
+		got, err := b.Bytes()
+		// The next message gets the same room.
+		b.Close()
+		_, _ = New(dir, 1<<30).Write([]byte("another message"))
+		if err != nil || string(got) != want {
 			t.Fatalf("got %.80q, %v; want %.80q", got, err, want)
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/phishgate/phishgate/internal/envelope"
+	"github.com/phishgate/phishgate/internal/smtp/socket"
 )
 
 // Identity is the way in which Postfix learns who the real client is.
@@ -108,10 +109,11 @@ func (d *Dialer) dial(ctx context.Context, address string, origin envelope.Origi
 		return nil, fmt.Errorf("upstream %s: %w", address, err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	direct := socket.Direct(conn)
 	c := &Conn{
 		Address: address,
-		conn:    deadlineConn{conn, timeout},
-		replies: textproto.NewReader(bufio.NewReaderSize(conn, 1024)),
+		conn:    deadlineConn{direct, timeout},
+		replies: textproto.NewReader(bufio.NewReaderSize(direct, 1024)),
 
 		dataTimeout: max(timeout, cmp.Or(d.DataTimeout, DataTimeout)),
 	}
