@@ -14,6 +14,7 @@ import (
 	"github.com/phishgate/phishgate/filter"
 	"github.com/phishgate/phishgate/internal/config"
 	"github.com/phishgate/phishgate/internal/gateway/jobs"
+	"github.com/phishgate/phishgate/internal/gateway/memory"
 	"github.com/phishgate/phishgate/internal/gateway/monitor"
 	"github.com/phishgate/phishgate/internal/pipeline"
 	"github.com/phishgate/phishgate/internal/review"
@@ -97,6 +98,7 @@ func Start(ctx context.Context, c *config.Config, options Options) (_ *Gateway, 
 		return nil, err
 	}
 	g.everythingElse.Go(func() { jobs.Run(g.background, g.review) })
+	memory.Release()
 	g.serveMail("listen", g.proxy)
 	g.serveMail("milter.listen", milter.New(g.pipeline))
 	g.serveMetrics()
@@ -111,6 +113,7 @@ func (g *Gateway) listen(ctx context.Context, c *config.Config) error {
 		if key == "listen" {
 			settings.KeepAlive = -1 // the proxy has timeouts of its own, and saves four system calls a connection
 		}
+		settings.SetMultipathTCP(false) // Go would offer it, at a cost for each plain connection
 		listener, err := settings.Listen(ctx, "tcp", address)
 		if errors.Is(err, os.ErrPermission) {
 			return c.Errorf(key, "%w: a port below 1024 needs root or CAP_NET_BIND_SERVICE", err)

@@ -108,7 +108,6 @@ func (g *Gateway) use(loaded *generation) {
 	}
 	g.keepFeeds(loaded.inUse, loaded.config)
 	g.auditControls(loaded.config)
-	debug.FreeOSMemory() // what loading needed, and the old models
 }
 
 // greetPostfix learns Postfix's size limit and extensions. If it is down, the first message does.
@@ -149,6 +148,7 @@ func (g *Gateway) reload(ctx context.Context) error {
 		return err
 	}
 	g.use(loaded)
+	debug.FreeOSMemory() // what loading needed, and the old models
 	g.greetPostfix(ctx)
 	if len(fixed) > 0 {
 		g.options.Logger.Warn("some changes take a restart", "keys", fixed)
