@@ -30,7 +30,6 @@ type job struct {
 	start   time.Time
 
 	original, cleaned []byte
-	from              message.Address
 	authentication    auth.Result
 	lookupTime        time.Duration // what authentication took
 	verdict           *filter.Verdict
@@ -60,8 +59,7 @@ func (j *job) run(ctx context.Context) error {
 	if j.original, err = j.Body.Bytes(); err != nil {
 		return storageError{monitor.FaultSpool, err}
 	}
-	j.from = message.From(j.original)
-	j.authenticate(connected, j.from.Domain)
+	j.authenticate(connected)
 	j.cleaned = j.Site.Clean(j.original)
 	known := filter.Context{
 		Sender: j.Sender.Address, Recipients: addresses(j.Recipients),
@@ -85,14 +83,14 @@ func (j *job) run(ctx context.Context) error {
 	return err
 }
 
-func (j *job) authenticate(ctx context.Context, fromDomain string) {
+func (j *job) authenticate(ctx context.Context) {
 	if !j.Config.Authentication.Enabled || j.Own {
 		return
 	}
 	ctx, done := j.timeLookups(ctx)
 	defer done()
 	j.authentication = auth.Verify(ctx, j.Resolver, auth.Message{
-		Origin: j.Origin, Sender: j.Sender.Address, FromDomain: fromDomain, Raw: j.original,
+		Origin: j.Origin, Sender: j.Sender.Address, FromDomain: message.From(j.original).Domain, Raw: j.original,
 		Site: auth.Site{Domains: j.Config.Domains, Forwarders: j.Config.Forwarders, History: j.history()},
 	})
 	if fault := j.authentication.Fault; fault != nil {
@@ -180,7 +178,7 @@ func (j *job) hold(ctx context.Context, recipients []envelope.Recipient, thresho
 		Arrival:    quarantine.Arrival{Origin: j.Origin, Authentication: j.authentication.Authentication, Path: j.authentication.Path, Sealers: j.sealers()},
 		Trace:      stamp.Format(append(j.results(), j.received())...),
 		Thresholds: thresholds, ModelVersion: j.Scanner.ModelVersion(),
-		FromName: j.from.Name, MessageID: j.messageID(),
+		FromName: j.fromName(), MessageID: j.messageID(),
 	}
 	for _, field := range j.results() {
 		item.Arrival.AuthenticationResults = field.Value
@@ -218,6 +216,8 @@ func (j *job) send(ctx context.Context, outcome maillog.Outcome, recipients []en
 	}
 	return err
 }
+
+func (j *job) fromName() string { return j.verdict.HeadingOf(j.original).From.Name }
 
 // publicID names the message to its sender, who is not told of a hold.
 func (j *job) publicID() string {

@@ -102,7 +102,7 @@ func (j *job) entry(g group, err error) maillog.Entry {
 	e := maillog.Entry{
 		ID: g.id, Time: j.start, Client: quarantine.Arrival{Origin: j.Origin}.ClientIP(), Sender: j.Sender.Address,
 		From: j.verdict.From, Subject: j.verdict.Subject, Score: j.verdict.Score, Reasons: j.verdict.Reasons, Findings: j.verdict.Findings,
-		Recipients: addresses(g.recipients), Outcome: g.outcome, FromName: j.from.Name, MessageID: j.messageID(),
+		Recipients: addresses(g.recipients), Outcome: g.outcome, FromName: j.fromName(), MessageID: j.messageID(),
 		Basis: maillog.NewBasis(j.verdict, j.Config.Thresholds.Filter(), j.Own),
 		Marks: maillog.NewMarks(j.verdict, filter.Context{Authentication: j.authentication.Authentication, Path: j.authentication.Path}),
 	}
