@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
-	"math/bits"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -91,7 +90,7 @@ func decodeBase64(text []byte) (data []byte, intact bool) {
 		return data[:n], true
 	}
 	data, intact = data[:0], true
-	var pending, count uint
+	var bits, count uint
 	for _, c := range text {
 		var value byte
 		switch {
@@ -112,10 +111,10 @@ func decodeBase64(text []byte) (data []byte, intact bool) {
 			intact = intact && c <= ' '
 			continue
 		}
-		pending, count = pending<<6|uint(value), count+6
+		bits, count = bits<<6|uint(value), count+6
 		if count >= 8 {
 			count -= 8
-			data = append(data, byte(pending>>count))
+			data = append(data, byte(bits>>count))
 		}
 	}
 	return data, intact
@@ -124,43 +123,34 @@ func decodeBase64(text []byte) (data []byte, intact bool) {
 // decodeEscapes decodes quoted-printable, whose mark is =, or percent escapes.
 // A broken escape stays as it is.
 func decodeEscapes(text []byte, mark byte) []byte {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	data, n := make([]byte, len(text)), 0
-	for i := 0; i < len(text); {
-		// Marks stand so close that copying a word at a time beats a search and a copy for each.
-		for i+8 <= len(text) {
-			word := binary.LittleEndian.Uint64(text[i:])
-			binary.LittleEndian.PutUint64(data[n:], word)
-			word ^= ones * uint64(mark)
-			if marks := (word - ones) &^ word & highs; marks != 0 {
-				before := bits.TrailingZeros64(marks) / 8
-				i, n = i+before, n+before
-				break
-			}
-			i, n = i+8, n+8
+	for {
+		i := bytes.IndexByte(text, mark)
+		if i < 0 {
+			return data[:n+copy(data[n:], text)]
 		}
-		if i == len(text) {
-			break
+		copyAtLeast(data[n:], text, i)
+		n, text = n+i, text[i+1:]
+		if len(text) >= 2 && hexValues[text[0]]|hexValues[text[1]] < 16 {
+			data[n], n, text = hexValues[text[0]]<<4|hexValues[text[1]], n+1, text[2:]
+			continue
 		}
-		c := text[i]
-		if i++; c == mark {
-			if i+1 < len(text) && hexValues[text[i]]|hexValues[text[i+1]] < 16 {
-				c, i = hexValues[text[i]]<<4|hexValues[text[i+1]], i+2
-			} else if mark == '=' {
-				end := i
-				for end < len(text) && (text[end] == ' ' || text[end] == '\t' || text[end] == '\r') {
-					end++
-				}
-				if end == len(text) || text[end] == '\n' { // a soft line break
-					i = end + 1
-					continue
-				}
-			}
+		end := 0
+		for end < len(text) && (text[end] == ' ' || text[end] == '\t' || text[end] == '\r') {
+			end++
 		}
-		data[n] = c
-		n++
+		if mark == '=' && (end == len(text) || text[end] == '\n') { // a soft line break
+			text = text[min(end+1, len(text)):]
+		} else {
+			data[n], n = mark, n+1
+		}
 	}
-	return data[:n]
+}
+
+// copyAtLeast copies n bytes or more. A whole line each time is quicker than pieces whose lengths cannot be foreseen.
+func copyAtLeast(to, from []byte, n int) {
+	const line = 80
+	copy(to, from[:min(max(n, line), len(from))])
 }
 
 // hexValues has 16 for a byte that is not a hexadecimal digit.

@@ -138,7 +138,7 @@ func TestImagesAndControls(t *testing.T) {
 }
 
 var fragments = rapid.SampledFrom(strings.Split(
-	`<|<|>|>|</|/| |"|'|=|<a|<B|href|x|y=|<!--|-->|--!>|-|<!|<?|&|&amp;|&copy|&#65|&notit;|;|é|`+"\n", "|"))
+	`<|<|>|>|</|/| |"|'|=|<a|<B|href|x|y=|<!--|-->|--!>|-|<!|<?|&|&amp;|&copy|&#65|&zwnj;&#8204;&#847;&#8199;&#65279;&shy;&#173;&nbsp;&#160;|&notit;|;|é|`+"\n", "|"))
 
 func TestTokenizerAgreesWithReference(t *testing.T) {
 	for range 30 {

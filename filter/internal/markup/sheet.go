@@ -36,9 +36,14 @@ func (r *rule) add(o *rule) {
 
 func (s *sheet) add(css string) {
 	css = withoutComments(css)
+	if s.classes == nil {
+		const most = 256
+		s.classes, s.ids, s.tags = make(map[string]*rule, min(strings.Count(css, "{")/2, most)), map[string]*rule{}, map[string]*rule{}
+		s.qualified = map[[2]string]*rule{}
+	}
 	conditions := 0 // open @media and @supports blocks
 	for s.size <= maxSelectors {
-		brace := strings.IndexAny(css, "{}")
+		brace := firstOfClass(css, curly)
 		if brace < 0 {
 			return
 		}
@@ -83,24 +88,17 @@ func (s *sheet) addRule(selectors, declarations string, conditional bool) {
 // ruleFor finds the rule for the last class, id or tag of a selector, and
 // reports whether that is all the selector asks for.
 func (s *sheet) ruleFor(selector string) (r *rule, exact bool) {
-	if s.classes == nil {
-		s.classes, s.ids, s.tags = map[string]*rule{}, map[string]*rule{}, map[string]*rule{}
-		s.qualified = map[[2]string]*rule{}
-	}
 	defer func() { s.size = len(s.classes) + len(s.ids) + len(s.tags) + len(s.qualified) }()
-	if class, ok := strings.CutPrefix(selector, "."); ok && classesIn(class)&inSelector == 0 { // the usual kind
-		return ruleIn(s.classes, class), true
-	}
-	last := selector[strings.LastIndexAny(selector, " >+~\n\t")+1:]
-	if end := strings.IndexAny(last, ":["); end >= 0 {
+	last := selector[lastOfClass(selector, combinator)+1:]
+	if end := firstOfClass(last, condition); end >= 0 {
 		if class, ok := strings.CutPrefix(strings.TrimLeft(last[end:], "["), "class"); ok { // td[class="note"]
 			last = "." + strings.Trim(class, `~*^="']`)
 		} else if last = last[:end]; last == "" {
 			return new(rule), false
 		}
 	}
-	mark := strings.LastIndexAny(last, ".#")
-	exact = last == selector && strings.IndexAny(last, ".#") == mark
+	mark := lastOfClass(last, nameMark)
+	exact = last == selector && firstOfClass(last, nameMark) == mark
 	switch key := last[mark+1:]; {
 	case mark < 0:
 		tag := strings.ToLower(key)

@@ -259,6 +259,7 @@ func withoutComments(css string) string {
 		return css
 	}
 	var out strings.Builder
+	out.Grow(len(css))
 	for css != "" {
 		var before string
 		before, css, _ = strings.Cut(css, "/*")

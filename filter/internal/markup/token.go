@@ -36,11 +36,15 @@ const (
 	endsName // space, / and >
 	endsKey  // those and =
 	upper
-	wide       // not ASCII
-	inSelector // it parts a selector, or begins its class, id or condition
+	wide // not ASCII
+	// The rest are for style sheets.
+	curly
+	combinator
+	condition
+	nameMark
 )
 
-var classes = func() (table [256]uint8) {
+var classes = func() (table [256]uint16) {
 	for _, c := range []byte(" \t\n\f\r") {
 		table[c] = space | endsName | endsKey
 	}
@@ -51,17 +55,37 @@ var classes = func() (table [256]uint8) {
 	for c := utf8.RuneSelf; c < len(table); c++ {
 		table[c] = wide
 	}
-	for _, c := range []byte(" >+~\n\t:[.#") {
-		table[c] |= inSelector
+	for class, members := range map[uint16]string{curly: "{}", combinator: " >+~\n\t", condition: ":[", nameMark: ".#"} {
+		for _, c := range []byte(members) {
+			table[c] |= class
+		}
 	}
 	return table
 }()
 
-func classesIn(s string) (seen uint8) {
+func classesIn(s string) (seen uint16) {
 	for _, c := range []byte(s) {
 		seen |= classes[c]
 	}
 	return seen
+}
+
+// firstOfClass and lastOfClass return -1 if no byte has the class.
+func firstOfClass(s string, class uint16) int {
+	for i := range len(s) {
+		if classes[s[i]]&class != 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func lastOfClass(s string, class uint16) int {
+	i := len(s) - 1
+	for i >= 0 && classes[s[i]]&class == 0 {
+		i--
+	}
+	return i
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
@@ -130,7 +154,7 @@ func (t *tokenizer) comment(s string) {
 }
 
 // name reads from s[i], which always belongs to the name, up to a byte of the class end.
-func name(s string, i int, end uint8) (lower string, next int) {
+func name(s string, i int, end uint16) (lower string, next int) {
 	seen := classes[s[i]]
 	for next = i + 1; next < len(s) && classes[s[next]]&end == 0; next++ {
 		seen |= classes[s[next]]
@@ -250,12 +274,20 @@ func unescapeReference(reference string) string {
 	switch reference { // the usual ones, without an allocation
 	case "&amp;":
 		return "&"
-	case "&nbsp;":
+	case "&nbsp;", "&#160;":
 		return "\u00a0"
 	case "&quot;":
 		return `"`
-	case "&zwnj;":
+	case "&zwnj;", "&#8204;":
 		return "\u200c"
+	case "&#847;": // this and the next three pad preheaders by the hundred
+		return "\u034f"
+	case "&#8199;":
+		return "\u2007"
+	case "&#65279;":
+		return "\ufeff"
+	case "&shy;", "&#173;":
+		return "\u00ad"
 	}
 	return html.UnescapeString(reference)
 }
