@@ -37,7 +37,7 @@ func (r *rule) add(o *rule) {
 func (s *sheet) add(css string) {
 	css = withoutComments(css)
 	if s.classes == nil {
-		const most = 256
+		const most = 48
 		s.classes, s.ids, s.tags = make(map[string]*rule, min(strings.Count(css, "{")/2, most)), map[string]*rule{}, map[string]*rule{}
 		s.qualified = map[[2]string]*rule{}
 	}
