@@ -1,6 +1,7 @@
 package quarantine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -38,6 +39,7 @@ func (s *Store) Hold(ctx context.Context, m *Message) (record.ID, error) {
 		return 0, fmt.Errorf("holding a message: %w", err)
 	}
 	reasons, findings, terms, sums := record.List(m.Verdict.Reasons), record.List(m.Verdict.Findings), m.terms(), m.sums()
+	start, rest := s.db.Cut(m.Raw)
 	var id record.ID
 	err = s.db.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 		fresh := record.NewID(m.Received)
@@ -48,7 +50,8 @@ func (s *Store) Hold(ctx context.Context, m *Message) (record.ID, error) {
 		return errors.Join(
 			m.insert(ctx, tx, id, sums.digest),
 			tx.Exec(ctx, "INSERT INTO contents (id, sha256, reasons, findings, details, trace, raw) VALUES (?, ?, ?, ?, ?, ?, ?)",
-				id, sums.envelope, reasons, findings, details, database.Bytes(m.Trace), database.Bytes(m.Raw)),
+				id, sums.envelope, reasons, findings, details, database.Bytes(m.Trace), start),
+			s.insertParts(ctx, tx, id, rest),
 			s.index.Add(ctx, tx, search.Row{ID: id, Terms: terms}))
 	})
 	if err != nil {
@@ -77,14 +80,14 @@ func (m *Message) insert(ctx context.Context, tx *database.Tx, id record.ID, dig
 
 // sums tell a retry from another message.
 type sums struct {
-	// envelope is a SHA-256 hash, whatever the order of the recipients.
+	// envelope is a SHA-256 hash of it and of the length, whatever the order of the recipients.
 	envelope []byte
 	// digest covers the content too. It is quick and a sender can forge it, so it only says where to look.
 	digest int64
 }
 
 func (m *Message) sums() sums {
-	quoted := strconv.AppendQuote(nil, m.Sender.Address)
+	quoted := strconv.AppendQuote(strconv.AppendInt(nil, int64(len(m.Raw)), 10), m.Sender.Address)
 	for _, address := range slices.Sorted(slices.Values(m.Recipients.Addresses())) {
 		quoted = strconv.AppendQuote(quoted, address)
 	}
@@ -93,22 +96,20 @@ func (m *Message) sums() sums {
 }
 
 // join counts a retry, and returns the ID of its first copy. For any other message it returns 0.
-// Only the newest candidate is compared, so forged digests cannot make a hold slow.
+// Only the newest candidate is compared, and only one as long, so forged digests cannot make a hold slow.
 func (m *Message) join(ctx context.Context, tx *database.Tx, s sums, now time.Time) (record.ID, error) {
-	id, err := database.One(ctx, tx, database.Column[record.ID],
-		"SELECT id FROM messages WHERE digest = ? AND id > ? AND decided = 0 AND state <> 'discarded' ORDER BY id DESC LIMIT 1",
-		s.digest, record.FirstID(now.Add(-retryWindow)))
+	id, err := database.One(ctx, tx, database.Column[record.ID], `SELECT id FROM contents WHERE sha256 = ? AND id = (
+		SELECT id FROM messages WHERE digest = ? AND id > ? AND decided = 0 AND state <> 'discarded' ORDER BY id DESC LIMIT 1)`,
+		s.envelope, s.digest, record.FirstID(now.Add(-retryWindow)))
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, nil
 	} else if err != nil {
 		return 0, err
 	}
-	same, err := tx.Change(ctx, `UPDATE messages SET copies = copies + 1
-		WHERE id = ? AND EXISTS (SELECT 1 FROM contents c WHERE c.id = messages.id AND c.sha256 = ? AND c.raw = ?)`, id, s.envelope, database.Bytes(m.Raw))
-	if same == 0 {
+	if raw, err := readRaw(ctx, tx, id); err != nil || !bytes.Equal(raw, m.Raw) {
 		return 0, err
 	}
-	return id, nil
+	return id, tx.Exec(ctx, "UPDATE messages SET copies = copies + 1 WHERE id = ?", id)
 }
 
 // Undo takes back one Hold whose sender was not told 250. The message stays if

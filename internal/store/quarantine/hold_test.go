@@ -1,8 +1,10 @@
 package quarantine_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"testing"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"github.com/phishgate/phishgate/internal/envelope"
 	"github.com/phishgate/phishgate/internal/policy"
 	"github.com/phishgate/phishgate/internal/store"
+	"github.com/phishgate/phishgate/internal/store/internal/database"
 	"github.com/phishgate/phishgate/internal/store/maillog"
 	"github.com/phishgate/phishgate/internal/store/quarantine"
 	"github.com/phishgate/phishgate/internal/store/record"
@@ -46,6 +49,27 @@ func TestAnotherProcessReadsBackEveryField(t *testing.T) {
 		Equal(t, "thresholds", got.Thresholds, m.Thresholds)
 		Equal(t, "findings", got.Verdict.Findings, m.Verdict.Findings)
 		Equal(t, "models", got.ModelVersion, "test")
+	})
+}
+
+func TestLongMessagesAreKeptWhole(t *testing.T) {
+	Both(t, func(t *testing.T, options store.Options) {
+		const part = 120 << 10
+		db, random := Open(t, options), rand.NewChaCha8([32]byte{})
+		for _, size := range []int{part, part + 1, 2 * part, 12*part + 7} {
+			m := Message("long")
+			m.Raw = make([]byte, size)
+			_, _ = random.Read(m.Raw)
+			id := Hold(t, db, m)
+			Equal(t, "the retry's ID", Hold(t, db, m), id)
+			stored, err := db.Quarantine.Size(t.Context(), id)
+			Must(t, err)
+			Equal(t, fmt.Sprint("whole at ", size), stored == int64(size) && bytes.Equal(Get(t, db, id).Raw, m.Raw), true)
+			Must(t, db.Quarantine.Delete(t.Context(), id, "admin"))
+		}
+		left, err := database.One(t.Context(), raw(t, options), database.Column[int], "SELECT count(*) FROM content_parts")
+		Must(t, err)
+		Equal(t, "parts left", left, 0)
 	})
 }
 

@@ -19,11 +19,14 @@ import (
 // Get returns a message with its bytes.
 func (s *Store) Get(ctx context.Context, id record.ID) (*Message, error) {
 	m, err := database.One(ctx, s.db, scanMessage, `
-		SELECT m.id, m.state, m.copies, m.campaign, m.sender, m.from_name, c.reasons, c.findings, c.details, c.trace, c.raw
+		SELECT m.id, m.state, m.copies, m.campaign, m.sender, m.from_name, c.reasons, c.findings, c.details, c.trace
 		FROM messages m JOIN contents c ON c.id = m.id WHERE m.id = ?`, id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, ErrNotFound
 	} else if err != nil {
+		return nil, err
+	}
+	if m.Raw, err = readRaw(ctx, s.db, id); err != nil {
 		return nil, err
 	}
 	if m.Recipients, err = s.recipients(ctx, s.db, id); err != nil {
@@ -32,19 +35,10 @@ func (s *Store) Get(ctx context.Context, id record.ID) (*Message, error) {
 	return &m, nil
 }
 
-// Size returns the length of a message without reading it.
-func (s *Store) Size(ctx context.Context, id record.ID) (int64, error) {
-	size, err := database.One(ctx, s.db, database.Column[int64], "SELECT length(raw) FROM contents WHERE id = ?", id)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrNotFound
-	}
-	return size, err
-}
-
 func scanMessage(row database.Row, m *Message) error {
 	var reasons, findings, encoded []byte
 	var sender string
-	if err := row.Scan(&m.ID, &m.State, &m.Copies, &m.Campaign, &sender, &m.FromName, &reasons, &findings, &encoded, &m.Trace, &m.Raw); err != nil {
+	if err := row.Scan(&m.ID, &m.State, &m.Copies, &m.Campaign, &sender, &m.FromName, &reasons, &findings, &encoded, &m.Trace); err != nil {
 		return err
 	}
 	d := details{Verdict: &filter.Verdict{}}

@@ -58,6 +58,7 @@ func (s *Store) remove(ctx context.Context, tx *database.Tx, h head) error {
 	return errors.Join(
 		tx.Exec(ctx, "DELETE FROM messages WHERE id = ?", h.id),
 		tx.Exec(ctx, "DELETE FROM contents WHERE id = ?", h.id),
+		tx.Exec(ctx, "DELETE FROM content_parts WHERE message = ?", h.id),
 		tx.Exec(ctx, "DELETE FROM recipients WHERE message = ?", h.id),
 		s.index.Remove(ctx, tx, h.id),
 		forget(ctx, tx, h.id),

@@ -13,7 +13,7 @@ import (
 // tables lists all that a copy carries. A test holds it against the schema.
 var tables = []string{
 	"blocked_links", "reports", "report_contents", "reporters", "pulls",
-	"messages", "contents", "recipients", "campaigns", "totals", "message_terms",
+	"messages", "contents", "content_parts", "recipients", "campaigns", "totals", "message_terms",
 	"verdicts", "volume", "scores", "undoable", "verdict_terms", "sender_rules", "audit", "settings",
 	"weighed", "digests", "users", "secrets", "login_attempts", "history", "new_message_terms", "new_verdict_terms",
 }

@@ -173,6 +173,16 @@ func Bytes(data []byte) []byte {
 	return data
 }
 
+// Cut returns as much of some data as one row should hold, fit for a binary column, and the rest.
+// SQLite copies a value twice, and its allocator keeps the memory for that ever after.
+func (db *DB) Cut(data []byte) (part, rest []byte) {
+	const most = 120 << 10
+	if db.dialect.postgres || len(data) <= most {
+		return Bytes(data), nil
+	}
+	return data[:most], data[most:]
+}
+
 // bind numbers the parameters as PostgreSQL wants them.
 func (d *dialect) bind(statement string) string {
 	if !d.postgres {

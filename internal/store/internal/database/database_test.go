@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,6 +73,7 @@ func TestCopyToPostgresAndBack(t *testing.T) {
 	source := Open(t, original)
 	m := Message("Überfällige Rechnung", "a@example.com", "b@example.com")
 	m.Sender.Address, m.Trace = "", nil
+	m.Raw = fmt.Append(m.Raw, rand.New(rand.NewPCG(1, 2)).Perm(50_000)) // three parts
 	id := Hold(t, source, m)
 	Release(t, source, id, "a@example.com")
 	Must(t, source.Senders.Set(ctx, "@bad.test", policy.Block, "admin"))

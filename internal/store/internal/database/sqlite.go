@@ -30,6 +30,8 @@ var writerSettings = url.Values{
 		// Each page costs four system calls on its way into the file, and each commit rewrites a
 		// dozen that have hardly changed. This size costs least. An existing file keeps its own.
 		"page_size(8192)",
+		// Most pages are those of held mail, which the writer never reads again.
+		"cache_size(-512)",
 	},
 	// The driver sets this after the pragmas. Before them, it would fix the size of a page.
 	"_journal_mode": {"WAL"},
@@ -79,7 +81,8 @@ func openSQLiteFile(ctx context.Context, path string, asItIs bool) (*DB, error) 
 		return nil, errors.Join(err, db.writers.Close())
 	}
 	db.readers.SetConnMaxIdleTime(time.Minute)
-	lookups, err := sqlitePool(path, quickConnections, url.Values{"_pragma": {"cache_size(-4096)"}})
+	// Each commit empties these caches, so larger ones would seldom help.
+	lookups, err := sqlitePool(path, quickConnections, url.Values{"_pragma": {"cache_size(-512)"}})
 	if err != nil {
 		return nil, errors.Join(err, db.readers.Close(), db.writers.Close())
 	}
