@@ -54,10 +54,20 @@ func Run(ctx context.Context, out io.Writer, cfg *config.Config, offline bool) e
 
 func (c *checker) print(mark, advice, format string, args ...any) {
 	fmt.Fprintf(c.out, "%-5s %s\n", mark, safetext.Line(fmt.Sprintf(format, args...)))
+	indented := true
 	for line := range strings.Lines(advice) {
-		fmt.Fprintln(c.out, "      "+strings.TrimSuffix(line, "\n"))
+		if line = strings.TrimSuffix(line, "\n"); line == "" {
+			indented = !indented
+		} else if indented {
+			line = "      " + line
+		}
+		fmt.Fprintln(c.out, line)
 	}
 }
+
+// toCopy puts lines of advice between empty ones, which print takes as a sign not to indent them.
+// In Postfix's files, an indented line continues the one before.
+func toCopy(lines string) string { return "\n\n" + strings.Trim(lines, "\n") + "\n\n" }
 
 func (c *checker) ok(format string, args ...any) { c.print("ok", "", format, args...) }
 

@@ -20,7 +20,7 @@ var outsider = envelope.Origin{
 }
 
 func masterAdvice(service string) string {
-	return "Put this in master.cf, in place of any service at that address, and run postfix reload:\n" + service
+	return "Put this in master.cf, in place of any service at that address, and run postfix reload:" + toCopy(service)
 }
 
 func (c *checker) postfix(ctx context.Context) {
@@ -125,7 +125,7 @@ func (c *checker) frontDoor() {
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
-	// Without a greeting there is no telling: a load balancer's header may be awaited.
+	// Silence proves nothing: the gateway may be waiting for a load balancer's PROXY header.
 	if greeting, err := bufio.NewReader(conn).ReadString('\n'); err != nil {
 		c.note("", "something listens on %s, and sends no greeting", c.Listen)
 	} else if strings.HasSuffix(greeting, " ESMTP Service Ready\r\n") {

@@ -57,10 +57,10 @@ func (c *checker) wiring(instance *postfix.Instance) {
 		var advice string
 		main, master := front.Wiring(c.Config)
 		if main != "" {
-			advice = "Set this in main.cf, and run postfix reload:\n" + main
+			advice = "Set this in main.cf, and run postfix reload:" + toCopy(main)
 		}
 		if master != "" {
-			advice += fmt.Sprintf("Change these options of the service %s in master.cf, and run postfix reload:\n%s", front.Name, master)
+			advice += fmt.Sprintf("Change these options of the service %s in master.cf, and run postfix reload:%s", front.Name, toCopy(master))
 		}
 		switch gap := front.MilterGap(c.Config); {
 		case gap != "":
