@@ -147,7 +147,7 @@ func (c *Config) checkHosts() error {
 	return nil
 }
 
-// LoadFeeds reads the feeds' files and kept copies, and connects to nothing. Until then, they list nothing.
+// LoadFeeds reads the feeds' files and kept copies, and connects to nothing. Until it is called, every feed is empty.
 func (c *Config) LoadFeeds() error {
 	for i, feed := range c.control.Feeds {
 		if err := feed.Load(c.StateDir); err != nil {

@@ -123,7 +123,7 @@ func parseDuration(text string) (time.Duration, error) {
 func parseNetwork(text string) (netip.Prefix, error) {
 	text = strings.NewReplacer("[", "", "]", "").Replace(text) // as Postfix writes IPv6
 	if address, err := netip.ParseAddr(text); err == nil {
-		address = address.Unmap() // as clients are seen
+		address = address.Unmap() // client addresses are unmapped too
 		return netip.PrefixFrom(address, address.BitLen()), nil
 	}
 	network, err := netip.ParsePrefix(text)

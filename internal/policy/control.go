@@ -88,7 +88,7 @@ func Listed(listings []dnslist.Listing) (findings []filter.Finding) {
 		if code := kind.codes[worst.Grade]; code != "" {
 			text := fmt.Sprintf("%s %s is listed by %s", kind.what, worst.Name, worst.Zone)
 			if worst.Grade == dnslist.Doubtful {
-				text += ", in a class that has honest senders too"
+				text += ", in a class that has legitimate senders too"
 			}
 			findings = append(findings, filter.Finding{Code: code, Weight: listingWeights[code], Text: text})
 		}

@@ -21,7 +21,7 @@ import (
 )
 
 // These bound a search: the entries with the same wording, the entries for each other
-// mark, the hosts and the attachments that are looked for, and the groups of related mail.
+// search key, the hosts and the attachments that are looked for, and the groups of related mail.
 const (
 	maxSame    = 10_000
 	maxRelated = 1000

@@ -51,10 +51,10 @@ func (l *Likeness) pointsAway(e maillog.Entry) bool {
 	return slices.ContainsFunc(l.RareHosts(e.Marks), func(host string) bool { return link.Domain(host) != link.Domain(domain) })
 }
 
-// Kind is equal for copies of one message. Where its links mark it out, the copies may differ in a name or a link's path.
+// Kind is equal for copies of one message. If it has a rare link outside its sender's domain, the copies may differ in a name or a link's path.
 func (l *Likeness) Kind(e maillog.Entry) string {
 	content := e.Content
-	if content == "" { // from before marks were kept
+	if content == "" { // logged before the log kept link hosts and hashes
 		content = e.ID.String()
 	} else if e.Campaign != 0 && l.pointsAway(e) {
 		content = ""

@@ -17,7 +17,7 @@ import (
 	"github.com/phishgate/phishgate/internal/store/search"
 )
 
-// A Block is an entry that would hold a message's next wave.
+// A Block is an entry that would hold further mail of a message's campaign.
 type Block struct {
 	Pattern string
 	// Link is set for a link, and not for a sender.
@@ -43,13 +43,13 @@ func (s *Service) Blocks(ctx context.Context, e maillog.Entry, found []filter.Li
 		if len(change.Warnings) > 0 {
 			b.Caveat = change.Warnings[0]
 		} else if !likeness.Rare(domain) && !freeMail(domain) {
-			b.Caveat = "honest mail comes from this domain too."
+			b.Caveat = "legitimate mail comes from this domain too."
 		} else if auth := e.Authentication; auth.Forged || auth.Failed {
 			b.Caveat = "the address is probably forged, so this holds its real owner's mail."
 		} else if before, err := s.seenBefore(ctx, e, maillog.Query{Query: search.Query{Sender: e.From}}); err != nil {
 			return nil, err
 		} else if before {
-			b.Caveat = "mail came from this address days before, so it may be an honest sender's."
+			b.Caveat = "mail came from this address days before, so it may be a legitimate sender's."
 		}
 		blocks = append(blocks, b)
 	}
@@ -65,20 +65,20 @@ func (s *Service) Blocks(ctx context.Context, e maillog.Entry, found []filter.Li
 		if before, err := s.seenBefore(ctx, e, maillog.Query{Link: host}); err != nil {
 			return nil, err
 		} else if before {
-			offer(host, "mail linked to this host days before, so it may be an honest one.")
+			offer(host, "mail linked to this host days before, so it may be a legitimate one.")
 		} else {
 			offer(host, "")
 		}
 	}
 	for _, l := range found {
 		if target, ok := link.Parse(l.URL); ok && !likeness.Rare(target.Host) && len(blocks) < most {
-			offer(l.URL, "this is a page on a host that honest mail links to. Block it only if it is the bait.")
+			offer(l.URL, "this is a page on a host that legitimate mail links to. Block it only if it is the phishing page.")
 		}
 	}
 	return blocks, nil
 }
 
-// seenBefore reports whether matching mail was delivered well before a message, and so is no part of its wave.
+// seenBefore reports whether matching mail was delivered well before a message, and so is no part of its campaign.
 func (s *Service) seenBefore(ctx context.Context, e maillog.Entry, q maillog.Query) (bool, error) {
 	const wave = 48 * time.Hour
 	q.Outcome, q.Until = maillog.Delivered, cmp.Or(e.ID, record.NewID(time.Time{})).Time().Add(-wave)

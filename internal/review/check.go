@@ -26,8 +26,8 @@ type Check struct {
 	Thresholds policy.Thresholds
 }
 
-// Check scores an upload, whose sender counts as unverified. It calls use within
-// the scan's turn, after which the message's bytes must not be kept.
+// Check scores an upload, whose sender counts as unverified. It calls use while
+// it holds the scan slot, after which the message's bytes must not be kept.
 func (s *Service) Check(ctx context.Context, upload io.Reader, use func(Check)) error {
 	cfg := s.Config()
 	whole, size, err := receive(io.LimitReader(upload, int64(cfg.Limits.MessageSize)+1), cfg.StateDir)

@@ -59,7 +59,7 @@ func (s *Service) BlockLinks(ctx context.Context, texts []string, actor string) 
 
 // UnblockLink removes an entry, and returns it as it was stored.
 func (s *Service) UnblockLink(ctx context.Context, pattern, actor string) (string, error) {
-	// A stored pattern need not read as itself: it may be a top-level domain, or cut short.
+	// A stored pattern may not parse back to itself: it may be a top-level domain, or cut short.
 	inForce := s.Policy()
 	if !inForce.ReviewedLinks.Has(pattern) {
 		entry, err := parseLink(pattern)

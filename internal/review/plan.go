@@ -20,7 +20,7 @@ type Plan struct {
 	// Delivered, InDoubt and Confirmed count the targets that a recipient has,
 	// that a recipient may have, and that are confirmed as phishing.
 	Delivered, InDoubt, Confirmed int
-	// Beyond counts the copies for recipients that the list was not about, which only a release can leave alone.
+	// Beyond counts the copies for recipients outside the list's filter. A confirmation or a deletion affects those too.
 	Beyond int
 }
 

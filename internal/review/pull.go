@@ -148,7 +148,7 @@ func (r *Reviewer) fromJunk(_ context.Context, m *junk.Mailbox, stamp record.ID,
 		return err
 	}
 	places = slices.DeleteFunc(places, func(place junk.Place) bool { return place.Folder != m.Junk })
-	// Any copy that the user had put there came before ours.
+	// A copy that the user moved to Junk is older there than the one that we moved.
 	places = places[max(len(places)-len(p.Folders), 0):]
 	p.Result, p.Detail = pulls.Absent, "no longer in "+m.Junk
 	for _, place := range places {
@@ -162,7 +162,7 @@ func (r *Reviewer) fromJunk(_ context.Context, m *junk.Mailbox, stamp record.ID,
 	return nil
 }
 
-// A loginGuard gives up on a server that is down, or that takes the master user for nobody.
+// A loginGuard gives up on a server that is down, or that refuses every login of the master user.
 type loginGuard struct {
 	mu       sync.Mutex
 	worked   bool

@@ -35,7 +35,7 @@ func (s *Service) Reindex(ctx context.Context) (done int, _ error) {
 }
 
 func readSearchable(m *quarantine.Message) {
-	// Attachments are not indexed, and an ended context skips them.
+	// Attachments are not indexed, and a cancelled context makes the parser skip them.
 	ended, end := context.WithCancel(context.Background())
 	end()
 	parsed := message.ParseContext(ended, m.Raw)

@@ -124,7 +124,7 @@ func receiptsFor(recipients []envelope.Recipient, result upstream.Result, err er
 	return receipts
 }
 
-// plainly says what a fault before the end of a message means for its release.
+// plainly rewords a fault before the end of DATA, to say that nothing was sent.
 func plainly(err error) string {
 	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
 		return fmt.Sprintf("Postfix cannot be reached at %v (upstream.release_address), so nothing was sent: %v", network.Addr, network.Err)

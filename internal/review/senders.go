@@ -82,11 +82,11 @@ func (s *Service) warning(entry string, rule policy.Rule, before policy.Policy) 
 	switch was := ruleOfExample(before, entry); {
 	case was != policy.NoRule && was != rule:
 		return fmt.Sprintf("mail from %s is %sed now, and this overrides that.", entry, was)
-	case rule == policy.Allow, strings.Contains(entry, " "): // via narrows a block
+	case rule == policy.Allow, strings.Contains(entry, " "): // a block with via covers too little for a warning
 	case openToAll(entry):
-		return "anybody can get an address at " + entry + ", so this holds the mail of many honest senders."
+		return "anybody can get an address at " + entry + ", so this holds the mail of many legitimate senders."
 	case envelope.InDomains(example(entry), domains), slices.ContainsFunc(domains, func(own string) bool { return envelope.InDomains("@"+own, []string{entry}) }):
-		return "the entry " + entry + " is in this site's own domains, so this also holds its honest mail that comes from outside."
+		return "the entry " + entry + " is in this site's own domains, so this also holds its legitimate mail that comes from outside."
 	}
 	return ""
 }

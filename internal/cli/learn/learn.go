@@ -84,7 +84,7 @@ func (l Learner) Run(ctx context.Context, paths []string) error {
 		if r.err != nil {
 			_ = bar.Print(l.Err, []byte("phishgate: "+safetext.Line(r.err.Error())+"\n")) // the count is reported below
 		}
-		// A message's mark is in the same write as its lesson, so a run that is cut short can be repeated.
+		// A message is recorded as read in the same write as what was learned from it, so a run that is cut short can be repeated.
 		if lessons.Merge(r.lesson); len(lessons) >= batch {
 			if err := l.History.Write(ctx, lessons); err != nil {
 				return err
@@ -143,7 +143,7 @@ func (l Learner) report(counts [outcomes]int) error {
 	fmt.Fprintf(l.Out, "Learned from %d received and %d sent messages.\n", counts[received], counts[sent])
 	for o, why := range [outcomes]string{
 		known: "learned before", old: "older than retention.history", undated: "without a usable date",
-		flagged: "marked as spam, suspect, deleted or draft", unverified: "without a sender, or with one that failed its checks",
+		flagged: "marked as spam, suspect, deleted or draft", unverified: "without a sender, or with one that did not pass SPF or DKIM",
 	} {
 		if why != "" && counts[o] > 0 {
 			fmt.Fprintf(l.Out, "Left out %d %s.\n", counts[o], why)

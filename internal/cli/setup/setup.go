@@ -230,7 +230,7 @@ func create(path, text string) error {
 func shareWithService(file *os.File) error {
 	group, err := user.LookupGroup(serviceUser)
 	if err != nil || os.Geteuid() != 0 {
-		return nil // no such service, or not ours to give
+		return nil // the service's group may not exist, and only root may assign it
 	}
 	gid, err := strconv.Atoi(group.Gid)
 	if err != nil {

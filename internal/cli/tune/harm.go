@@ -26,7 +26,7 @@ type Suspect struct {
 	Subject string  `json:"subject"`
 }
 
-// refuseHarm withdraws a recommendation that guts detection. A few phishing
+// refuseHarm withdraws a recommendation that would miss much more phishing. A few phishing
 // messages among the legitimate ones use up the budget, and push a threshold to the very top.
 func (r *Result) refuseHarm(samples []sample, onlyHeld bool) {
 	// Thresholds that were set too low are no measure of what should be caught.

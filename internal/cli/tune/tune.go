@@ -32,7 +32,7 @@ type Result struct {
 	Breakpoint metrics.Confusion `json:"breakpoint"`
 	Detectors  []*Detector       `json:"detectors"`
 	Notes      []string          `json:"notes"`
-	// Suspects are the messages behind a result that would gut detection, highest score first.
+	// Suspects are the messages behind a result that would miss much more phishing, highest score first.
 	Suspects []Suspect `json:"suspects,omitempty"`
 
 	budget Budget

@@ -123,5 +123,5 @@ func (e Entry) Check(hosts Hosts) error {
 	if _, path := Split(e.Pattern); path == "" {
 		whole = e.Pattern + "/*"
 	}
-	return fmt.Errorf("%s, so this would hold honest mail too; give the whole URL of the bad page, or write %s to block all of it", why, whole)
+	return fmt.Errorf("%s, so this would hold legitimate mail too; give the whole URL of the bad page, or write %s to block all of it", why, whole)
 }

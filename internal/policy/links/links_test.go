@@ -56,7 +56,7 @@ func TestRefusals(t *testing.T) {
 		"one host":     {"a.example b.example", "a.example,b.example"},
 		"mail address": {"sam@evil.example"},
 		"invisible":    {"evil\u200b.example"},
-		"honest mail too": {
+		"legitimate mail too": {
 			"bit.ly", "https://bit.ly/", "sendgrid.net", "ct.sendgrid.net", "github.io", "co.uk", "weebly.com", "sharepoint.com", "google.com",
 			"www.paypal.com", "login.microsoftonline.com", "sites.google.com", "sites.google.com/view/", "https://docs.google.com/forms/d/e/",
 			"s3.amazonaws.com", "amazonaws.com", "storage.googleapis.com", "raw.githubusercontent.com", "blob.core.windows.net",

@@ -98,7 +98,7 @@ func (m *Mailbox) findIn(folder string, message record.ID) (places []Place, _ er
 	if err != nil || selected.NumMessages == 0 {
 		return nil, err
 	}
-	// The date spares the server from reading old mail. It has no time zone, so it has days to spare.
+	// The date spares the server from reading old mail. IMAP dates have no time zone, so the search starts some days early.
 	found, err := m.client.UIDSearch(&imap.SearchCriteria{
 		Since:  message.Time().Add(-48 * time.Hour),
 		Header: []imap.SearchCriteriaHeaderField{{Key: stamp.ID, Value: message.String()}},
@@ -136,7 +136,7 @@ func (m *Mailbox) ToJunk(p Place) error {
 			return fmt.Errorf("creating %s: %w", m.Junk, err)
 		}
 		m.folders = append(m.folders, m.Junk)
-		_ = m.client.Subscribe(m.Junk).Wait() // the folder serves without
+		_ = m.client.Subscribe(m.Junk).Wait() // the folder works without a subscription
 	}
 	return m.move(p, m.Junk)
 }

@@ -63,7 +63,7 @@ func (s *site) rescanPage(v *visit) error {
 	if err == nil {
 		err = s.Recheck(v.ctx(), id, func(now review.Check, held *quarantine.Message) {
 			view.Analysis, view.Original = s.analyseCheck(v, now), held
-			held.Raw = nil // its turn ends here
+			held.Raw = nil // the memory reserved for it is released when this returns
 		})
 	}
 	if err != nil {

@@ -110,7 +110,7 @@ func (s *site) pull(v *visit, spread reports.Spread, undo bool) error {
 	q.Text, q.Seal = fmt.Sprintf(q.Text, count(len(copies), "message"), oneOrCount(whose, "mailbox")), seal(reached)
 	q.Lists = []namedList{newList("Subject", slices.Sorted(maps.Keys(subjects))), newList("From", slices.Sorted(maps.Keys(senders))), newList("Mailbox", whose)}
 	if related > 0 {
-		q.Warnings = []string{"This takes " + count(related, "related message") + ", which may be honest mail."}
+		q.Warnings = []string{"This takes " + count(related, "related message") + ", which may be legitimate mail."}
 	}
 	if !q.agreed(v) {
 		return s.ask(v, q)

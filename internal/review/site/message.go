@@ -62,7 +62,7 @@ type text struct {
 
 func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }
 
-// analyse parses the message, and so must run in a scan's turn.
+// analyse parses the message, and so must run in a scan slot.
 func (s *site) analyse(ctx context.Context, m review.Check) analysis {
 	parsed := message.ParseContext(ctx, m.Raw)
 	a := analysis{
@@ -165,7 +165,7 @@ func (s *site) explainAbsence(v *visit, cause error) error {
 	if err != nil {
 		return cause
 	}
-	events, _ := s.Store.Audit.Events(v.ctx(), audit.Query{Message: id}, pageSize) // the cause will do
+	events, _ := s.Store.Audit.Events(v.ctx(), audit.Query{Message: id}, pageSize) // without an audit entry, the original error is shown
 	for _, e := range events {
 		if e.Action == "delete" || e.Action == "expire" {
 			return web.Errorf(http.StatusNotFound, "the message %s was deleted by %s on %s", e.Detail, e.Actor, e.ID.Time().Local().Format("2 Jan 2006 at 15:04"))

@@ -18,7 +18,7 @@ type question struct {
 	Warnings     []string
 	// Back is where Cancel leads.
 	Back string
-	// Seal stands for all that the action reaches. A yes counts only while that stays the same.
+	// Seal is a hash of all that the action affects. A yes counts only while that stays the same.
 	Seal string
 	// Fields are those of the form that asked, to be sent again.
 	Fields url.Values

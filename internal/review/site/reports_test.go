@@ -193,7 +193,7 @@ func TestHonestMailIsNotTakenForTheLure(t *testing.T) {
 	groups := decode[reports.Spread](call("GET", path, "")).Groups
 	Equal(t, "the supplier's own", fmt.Sprint(groups[1].From, groups[1].Same), "pat@supplier.testfalse")
 	h.get(path).want(http.StatusOK, `value="pat@suppiler.test" checked`, `value="www.supplier.test">`)
-	h.agree("may be an honest one", path, "action", "block", "entry", "www.supplier.test", "entry", "never.offered.test").want(http.StatusOK, "Blocked www.supplier.test.")
+	h.agree("may be a legitimate one", path, "action", "block", "entry", "www.supplier.test", "entry", "never.offered.test").want(http.StatusOK, "Blocked www.supplier.test.")
 }
 
 func TestAReportIsNoCopyAndCountsAsPhishingLetIn(t *testing.T) {

@@ -68,7 +68,7 @@ func TestSendersWarnBeforeTheyDoHarm(t *testing.T) {
 	h.post("/senders", "rule", "allow", "pattern", "gmail.com").want(http.StatusBadRequest, "allow single addresses")
 	h.get("/senders?q=x@mail.crook.test").want(http.StatusOK, "1 of 4 entries", `value=".crook.test"`)
 
-	for pattern, warning := range map[string]string{"dana@shop.test": "is allowed now", "gmail.com": "many honest senders", "example.com": "own domains"} {
+	for pattern, warning := range map[string]string{"dana@shop.test": "is allowed now", "gmail.com": "many legitimate senders", "example.com": "own domains"} {
 		h.agree(warning, "/senders", "rule", "block", "pattern", pattern).want(http.StatusOK, "Blocked ")
 	}
 	h.post("/senders", "rule", "remove", "pattern", "dana@shop.test").want(http.StatusOK, "is removed")
