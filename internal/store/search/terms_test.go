@@ -16,7 +16,12 @@ func FuzzTerms(f *testing.F) {
 		// An address is no longer than the line of MAIL or RCPT.
 		addresses := []string{text[:min(len(text), 2000)]}
 		query := Query{Text: text, Sender: addresses[0]}
-		terms := Terms(addresses, addresses, text) + TextTerms(text) + strings.Join(query.searchTerms(), " ")
+		var row Terms
+		row.AddSenders(addresses...)
+		row.AddRecipients(addresses...)
+		row.AddWords(text)
+		row.AddText(text)
+		terms := row.String() + strings.Join(query.searchTerms(), " ")
 		if !utf8.ValidString(terms) || strings.ContainsAny(terms, "\x00\"'\\") {
 			t.Errorf("%q gives %q", text, terms)
 		}
