@@ -32,6 +32,8 @@ var writerSettings = url.Values{
 		"page_size(8192)",
 		// Most pages are those of held mail, which the writer never reads again.
 		"cache_size(-512)",
+		// A commit may outgrow the cache by this many pages. Beyond that, SQLite writes some twice.
+		"cache_spill(200)",
 	},
 	// The driver sets this after the pragmas. Before them, it would fix the size of a page.
 	"_journal_mode": {"WAL"},
