@@ -143,7 +143,7 @@ type Metrics struct {
 // Log configures the log.
 type Log struct {
 	Format string     `yaml:"format" oneof:"text json" doc:"text (key=value) or json."`
-	Level  slog.Level `yaml:"level" doc:"debug, info, warn or error."`
+	Level  slog.Level `yaml:"level" oneof:"debug info warn error" doc:"debug, info, warn or error."`
 }
 
 // Default returns the configuration of an empty file.

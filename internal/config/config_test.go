@@ -56,7 +56,7 @@ func TestErrorsNameLineAndKey(t *testing.T) {
 		"rules:\n- when: subject == '\xdc'":                 "line 2: rules[1].when: cannot use \"subject == '\ufffd'\": save the file as UTF-8",
 		"feeds: [urls.txt]":                                 "line 1: feeds[1]: want lines of the form \"key: value\", not \"urls.txt\"; the keys here are name, refresh, source",
 		"networks.internal: [10.0.0.0/8]":                   "line 1: networks.internal: write \"networks:\" on a line of its own",
-		"domains: a.test\nlisten:\u00a0off":                 "line 2: not valid YAML at \"listen\": the line has a no-break space",
+		"domains: a.test\nlisten:\u00a0off":                 "line 2: not valid YAML at \"listen\": line 2 has a no-break space",
 		"load_balancers: [lb.test]":                         "line 1: load_balancers: cannot use",
 		"database: mysql://u:secret@h/d":                    "line 1: database: cannot use this: want a URL",
 		"tls:\n  key: k.pem":                                "line 2: tls.key: needs tls.certificate",

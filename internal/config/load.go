@@ -78,8 +78,11 @@ func explainSyntax(text []byte, line int, cause string) string {
 	if line < 1 || line > len(lines) {
 		return ": " + cause
 	}
-	if strings.Contains(lines[line-1], "\u00a0") {
-		cause = "the line has a no-break space, as text copied from a web page may; type its spaces again"
+	// The parser may notice one only on the next line.
+	for at := max(line-1, 1); at <= line; at++ {
+		if strings.Contains(lines[at-1], "\u00a0") {
+			cause = fmt.Sprintf("line %d has a no-break space, as text copied from a web page may; type its spaces again", at)
+		}
 	}
 	key, _, _ := strings.Cut(lines[line-1], ":")
 	return fmt.Sprintf(" at %q: %s", safetext.Truncate(strings.Trim(key, " \r"), 40), cause)

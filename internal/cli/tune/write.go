@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -92,17 +93,20 @@ func find(node ast.Node, key string) *ast.MappingValueNode {
 	return nil
 }
 
+// YAML ends a line at CRLF, LF or CR.
+var (
+	lineEnd   = regexp.MustCompile(`\r\n?|\n`)
+	wholeLine = regexp.MustCompile(`[^\r\n]*(?:` + lineEnd.String() + `)`)
+)
+
 // set gives section.key a value, adding the key or the section if it is missing.
 func set(text, section, key, value string) (string, error) {
 	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), 0)
 	if err != nil {
 		return "", err
 	}
-	end := "\n"
-	if strings.Contains(text, "\r\n") {
-		end = "\r\n"
-	}
-	if text != "" && !strings.HasSuffix(text, "\n") {
+	end := cmp.Or(lineEnd.FindString(text), "\n")
+	if text != "" && text == strings.TrimRight(text, "\r\n") {
 		text += end
 	}
 	var entry *ast.MappingValueNode
@@ -114,7 +118,7 @@ func set(text, section, key, value string) (string, error) {
 	if entry == nil {
 		return text + end + section + ":" + end + "  " + key + ": " + value + end, nil
 	}
-	lines := strings.SplitAfter(text, "\n")
+	lines := wholeLine.FindAllString(text, -1)
 	// rewrite replaces the first match from a node's start to the end of its line.
 	rewrite := func(node ast.Node, pattern, replacement string) {
 		at := node.GetToken().Position

@@ -14,6 +14,7 @@ func TestEditChangesNothingButTheValues(t *testing.T) {
 			"# Ours\ndomains: [a.test]\n\nthresholds:   # tuned in May\n    # why\n    tag:   0.5   # on the score\n\n    keywords: \"0.2\"\n# end\n",
 			"# Ours\ndomains: [a.test]\n\nthresholds:   # tuned in May\n    # why\n    tag:   0.62   # on the score\n\n    keywords: 0.05\n# end\n",
 		},
+		"lines that end in CR": {"listen: :25\rthresholds:\r  tag: 0.5\r", "listen: :25\rthresholds:\r  tag: 0.62\r  keywords: 0.05\r"},
 		"key missing, BOM and CRLF": {
 			"\ufeffthresholds:\r\n   tag: never # off\r\n   # keywords: 0.2\r\nlisten: :25",
 			"\ufeffthresholds:\r\n   tag: 0.62 # off\r\n   keywords: 0.05\r\n   # keywords: 0.2\r\nlisten: :25\r\n",
