@@ -5,12 +5,22 @@ import (
 	"encoding/binary"
 )
 
-// bitReader reads entropy-coded data, in which 0xff is followed by 0 unless it begins a marker.
+const (
+	windowSize = 4096
+	// longestBlock is in bytes: 64 codes of 16 bits with values of 15, and what peek reads beyond them.
+	longestBlock = 64*4 + 8
+	// overrun is how many bytes are made up after the data has ended.
+	overrun = 12
+)
+
+// bitReader reads entropy-coded data, in which 0xff is followed by 0 unless it
+// begins a marker. It copies the data to a window without those zeros, a piece
+// at a time, so that reading a symbol needs no test.
 type bitReader struct {
-	data    []byte
-	bits    uint64 // from the top
-	count   uint
-	overrun int // zero bytes made up after the data ended
+	data     []byte // not yet in the window
+	position uint   // in bits
+	filled   uint   // in bytes. At a marker, zeros follow
+	window   [windowSize + 8]byte
 }
 
 // skipToMarker reports whether there is one.
@@ -28,83 +38,40 @@ func (r *bitReader) skipToMarker() bool {
 	}
 }
 
-// fill makes sure of 32 bits, which is a symbol and its value.
-func (r *bitReader) fill() {
-	if len(r.data) >= 4 {
-		if word := binary.BigEndian.Uint32(r.data); (^word-0x01010101)&word&0x80808080 == 0 { // no byte is 0xff
-			r.bits, r.count, r.data = r.bits|uint64(word)<<(32-r.count), r.count+32, r.data[4:]
-			return
-		}
+// ready makes sure of the bits of a block, and reports whether the data goes on.
+func (r *bitReader) ready() bool { return r.position/8+longestBlock <= r.filled || r.fill() }
+
+func (r *bitReader) fill() bool {
+	used := r.position / 8
+	if used > r.filled+overrun {
+		return false
 	}
-	for ; r.count < 32; r.count += 8 {
-		switch {
-		case len(r.data) > 0 && r.data[0] != 0xff:
-			r.bits, r.data = r.bits|uint64(r.data[0])<<(56-r.count), r.data[1:]
-		case len(r.data) > 1 && r.data[1] == 0:
-			r.bits, r.data = r.bits|0xff<<(56-r.count), r.data[2:]
+	if r.position > 0 && r.atMarker() { // the zeros are there
+		return true
+	}
+	const room = windowSize - overrun - longestBlock
+	r.filled, r.position = uint(copy(r.window[:], r.window[used:r.filled])), r.position%8
+	for r.filled < room && !r.atMarker() {
+		piece, stuffed := r.data[:min(uint(len(r.data)), room-r.filled)], 0
+		switch i := bytes.IndexByte(piece, 0xff); {
+		case i < 0:
+		case i+1 < len(r.data) && r.data[i+1] == 0:
+			piece, stuffed = piece[:i+1], 1
 		default:
-			r.overrun++
+			piece = piece[:i]
 		}
+		r.filled, r.data = r.filled+uint(copy(r.window[r.filled:], piece)), r.data[len(piece)+stuffed:]
 	}
+	clear(r.window[r.filled:][:overrun+longestBlock])
+	return true
 }
 
-func (r *bitReader) take(n uint) uint32 {
-	value := uint32(r.bits >> 32 >> ((32 - n) & 63))
-	r.bits, r.count = r.bits<<(n&63), r.count-n
-	return value
+func (r *bitReader) atMarker() bool {
+	return len(r.data) == 0 || r.data[0] == 0xff && (len(r.data) == 1 || r.data[1] != 0)
 }
 
-// signed reads a value of n bits, of which the lower half of the range is negative (F.2.2.1).
-func (r *bitReader) signed(n uint) int32 {
-	positive := int32(int64(r.bits) >> 63)
-	return int32(r.take(n)) + ^positive&(1-1<<(n&31))
-}
-
-// quickBits is the length up to which a code is decoded by one look-up.
-const quickBits = 9
-
-// huffman is a table of codes (annex C).
-type huffman struct {
-	quick   [1 << quickBits]struct{ length, symbol uint8 }
-	limit   [17]int // by length: the first code that is longer
-	offset  [17]int // by length: from a code to its symbol's index
-	symbols []byte
-}
-
-func newHuffman(counts, symbols []byte) *huffman {
-	h := &huffman{symbols: symbols}
-	code, index := 0, 0
-	for length := 1; length <= 16; length++ {
-		h.offset[length] = index - code
-		for range counts[length-1] {
-			if length <= quickBits && code < 1<<length {
-				entries := h.quick[code<<(quickBits-length) : (code+1)<<(quickBits-length)]
-				for i := range entries {
-					entries[i].length, entries[i].symbol = uint8(length), symbols[index]
-				}
-			}
-			code, index = code+1, index+1
-		}
-		h.limit[length], code = code, code<<1
-	}
-	return h
-}
-
-// symbol returns 0, which ends a block, for a code that the table lacks.
-func (r *bitReader) symbol(h *huffman) uint {
-	if r.count < 32 {
-		r.fill()
-	}
-	if entry := h.quick[r.bits>>(64-quickBits)]; entry.length != 0 {
-		r.bits, r.count = r.bits<<(entry.length&63), r.count-uint(entry.length)
-		return uint(entry.symbol)
-	}
-	for length := uint(quickBits + 1); length <= 16; length++ {
-		if code := int(r.bits >> (64 - length)); code < h.limit[length] && code+h.offset[length] >= 0 {
-			r.take(length)
-			return uint(h.symbols[code+h.offset[length]])
-		}
-	}
-	r.take(16)
-	return 0
+// peek returns at least 57 bits, from the top.
+func (r *bitReader) peek(position uint) uint64 {
+	at := position / 8 % windowSize
+	return binary.BigEndian.Uint64(r.window[at:at+8]) << (position % 8)
 }

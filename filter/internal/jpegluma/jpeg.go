@@ -9,11 +9,12 @@ import (
 	"errors"
 	"image"
 
+	"github.com/phishgate/phishgate/filter/internal/pixel"
 	"github.com/phishgate/phishgate/filter/internal/quota"
 )
 
-// What a Huffman table, a block in one scan, and a block with detail cost.
-const tableCost, blockCost, detailCost = 200, 3, 30
+// What a Huffman table, a block in one scan, drawing a block, and its detail cost.
+const tableCost, blockCost, drawingCost, detailCost = 200, 3, 2, 30
 
 // ErrUnsupported is returned for a file that is not an 8-bit, Huffman-coded JPEG in grey or YCbCr.
 var ErrUnsupported = errors.New("not a common kind of JPEG")
@@ -36,25 +37,27 @@ type component struct {
 	id, table    byte
 	across, down int // blocks in each coding unit
 	dc, ac       *huffman
-	lastMean     int32
+	lastMean     int16
 }
 
 type decoder struct {
 	bitReader
-	components   []component
-	tables       [2][4]*huffman // DC, AC
-	steps        [4][64]float32 // of quantisation, in zigzag order
-	interval     int            // coding units between restart markers
-	quota        *quota.Quota
-	work         int // done since the quota was last charged
-	unpaid       int // the length of the input at that time
-	width        int
-	height       int
-	columns      int // of coding units
-	rows         int
-	img          *image.Gray
-	coefficients []block // of a progressive file, until its last scan
-	emptyBlocks  int     // that follow, in a progressive scan
+	components  []component
+	tables      [2][4]*huffman // DC, AC
+	steps       [4]pixel.Steps // of quantisation
+	interval    int            // coding units between restart markers
+	units       int            // since the last one
+	quota       *quota.Quota
+	work        int // done since the quota was last charged
+	unpaid      int // the length of the input at that time
+	width       int
+	height      int
+	columns     int // of coding units
+	rows        int
+	img         *image.Gray
+	progressive bool
+	blocks      []pixel.Block // not yet drawn: a row of coding units, or all of a progressive file
+	emptyBlocks int           // that follow, in a progressive scan
 }
 
 // Decode returns the brightness of a JPEG, whose size the caller has read and found acceptable.
@@ -87,15 +90,16 @@ func Decode(data []byte, width, height int, q *quota.Quota) (*image.Gray, error)
 	if d.img == nil {
 		return nil, ErrUnsupported
 	}
-	for i := range d.coefficients {
-		perRow := d.img.Stride / 8
-		if i%perRow == 0 && !d.charge() {
-			break
-		}
-		d.draw(&d.coefficients[i], i%perRow, i/perRow)
+	for row, perRow := 0, d.img.Stride/8; d.progressive && row < d.img.Rect.Dy()/8 && d.charge(); row++ {
+		d.draw(d.blocks[row*perRow:][:perRow], row)
 	}
 	d.img.Rect = image.Rect(0, 0, d.width, d.height)
 	return d.img, nil
+}
+
+func (d *decoder) draw(blocks []pixel.Block, row int) {
+	detailed := pixel.DrawBlocks(d.img.Pix[8*row*d.img.Stride:], d.img.Stride, blocks, &d.steps[d.components[0].table])
+	d.work += drawingCost*len(blocks) + detailCost*detailed
 }
 
 // charge pays for the work done and the input read, and reports whether to go on.
@@ -140,17 +144,15 @@ func (d *decoder) readFrame(segment []byte, isProgressive bool) bool {
 	unitWidth, unitHeight := 8*d.components[0].across, 8*d.components[0].down
 	d.columns, d.rows = (d.width+unitWidth-1)/unitWidth, (d.height+unitHeight-1)/unitHeight
 	pixels := d.columns * unitWidth * d.rows * unitHeight
-	memory := pixels
-	if isProgressive {
-		memory *= 3
+	waiting := d.columns * unitWidth * unitHeight
+	if d.progressive = isProgressive; isProgressive {
+		waiting = pixels
 	}
-	if !d.quota.Take(memory/32, memory) {
+	if memory := pixels + 2*waiting; !d.quota.Take(memory/32, memory) {
 		return false
 	}
 	d.img = image.NewGray(image.Rect(0, 0, d.columns*unitWidth, d.rows*unitHeight))
-	if isProgressive {
-		d.coefficients = make([]block, len(d.img.Pix)/64)
-	}
+	d.blocks = make([]pixel.Block, waiting/64)
 	return true
 }
 
@@ -165,7 +167,7 @@ func (d *decoder) readSteps(segment []byte) {
 			if size == 2 {
 				step = step<<8 | int(segment[2+i*size])
 			}
-			d.steps[segment[0]&3][i] = float32(step)
+			d.steps[segment[0]&3][zigzag[i]] = float32(step)
 		}
 		segment = segment[1+64*size:]
 	}
@@ -180,112 +182,11 @@ func (d *decoder) readHuffmanTables(segment []byte) {
 		if end > len(segment) {
 			return
 		}
-		d.tables[segment[0]>>4&1][segment[0]&3] = newHuffman(segment[1:17], segment[17:end])
+		class, slot := segment[0]>>4&1, segment[0]&3
+		if d.tables[class][slot] == nil {
+			d.tables[class][slot] = new(huffman)
+		}
+		d.tables[class][slot].define(segment[1:17], segment[17:end], class == 1)
 		segment = segment[end:]
-	}
-}
-
-// scan is what one pass over the image holds.
-type scan struct {
-	components  []*component
-	first, last int  // coefficients, in zigzag order
-	shift       uint // low bits that are left to a later scan
-}
-
-// readScan reads a scan if it carries brightness.
-func (d *decoder) readScan(header []byte) {
-	if len(header) < 6 || len(header) != 4+2*int(header[0]) || header[0] > 3 || header[1] != d.components[0].id {
-		return
-	}
-	s := scan{last: 63}
-	if tail := header[len(header)-3:]; d.coefficients != nil {
-		if s.first, s.last, s.shift = int(tail[0]), min(int(tail[1]), 63), uint(tail[2]&15); tail[2]>>4 != 0 {
-			return
-		}
-	}
-	for i := range min(int(header[0]), len(d.components)) {
-		c, tables := &d.components[i], header[2+2*i]
-		c.dc, c.ac = d.tables[0][tables>>4&3], d.tables[1][tables&3]
-		if s.first == 0 && c.dc == nil || s.last > 0 && c.ac == nil {
-			return
-		}
-		s.components = append(s.components, c)
-	}
-	columns, rows := d.columns, d.rows
-	if len(s.components) == 1 { // then a coding unit is one block (A.2.2)
-		alone := *s.components[0]
-		alone.across, alone.down = 1, 1
-		s.components[0], columns, rows = &alone, (d.width+7)/8, (d.height+7)/8
-	}
-	for unit := range columns * rows {
-		if unit == 0 || d.interval > 0 && unit%d.interval == 0 {
-			d.restart(&s, unit > 0)
-		}
-		if d.overrun > 16 || unit%columns == 0 && !d.charge() {
-			break
-		}
-		d.readUnit(&s, unit%columns, unit/columns)
-	}
-}
-
-func (d *decoder) restart(s *scan, afterMarker bool) {
-	d.bits, d.count, d.overrun, d.emptyBlocks = 0, 0, 0, 0
-	for _, c := range s.components {
-		c.lastMean = 0
-	}
-	if afterMarker && d.skipToMarker() && d.data[1]&^7 == firstRestart {
-		d.data = d.data[2:]
-	}
-}
-
-func (d *decoder) readUnit(s *scan, column, row int) {
-	var scratch block
-	luma := s.components[0]
-	for y := row * luma.down; y < (row+1)*luma.down; y++ {
-		for x := column * luma.across; x < (column+1)*luma.across; x++ {
-			if d.coefficients != nil {
-				d.readBlock(s, luma, &d.coefficients[y*(d.img.Stride/8)+x])
-				continue
-			}
-			scratch.end = 0
-			d.readBlock(s, luma, &scratch)
-			d.draw(&scratch, x, y)
-			if scratch.end > 1 {
-				scratch = block{}
-			}
-		}
-	}
-	for _, colour := range s.components[1:] {
-		for range colour.across * colour.down {
-			d.readBlock(s, colour, &scratch)
-		}
-	}
-}
-
-// readBlock reads the coefficients of a scan (F.2.2, G.2).
-func (d *decoder) readBlock(s *scan, c *component, b *block) {
-	d.work += blockCost
-	i := s.first
-	if i == 0 {
-		c.lastMean += d.signed(d.symbol(c.dc) & 15)
-		b.values[0] = int16(c.lastMean << s.shift)
-		i++
-	}
-	if d.emptyBlocks > 0 {
-		d.emptyBlocks--
-		return
-	}
-	for ; i <= s.last; i++ {
-		symbol := d.symbol(c.ac)
-		zeros, size := symbol>>4, symbol&15
-		if size == 0 && zeros < 15 {
-			if d.coefficients != nil {
-				d.emptyBlocks = 1<<zeros - 1 + int(d.take(zeros))
-			}
-			return
-		}
-		if i += int(zeros); i <= s.last {
-			b.values[i&63], b.end = int16(d.signed(size)<<s.shift), max(b.end, uint8(i+1))
-		}
 	}
 }

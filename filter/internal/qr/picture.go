@@ -13,6 +13,7 @@ import (
 	"golang.org/x/image/webp"
 
 	"github.com/phishgate/phishgate/filter/internal/jpegluma"
+	"github.com/phishgate/phishgate/filter/internal/pixel"
 	"github.com/phishgate/phishgate/filter/internal/quota"
 	"github.com/phishgate/phishgate/filter/internal/raster"
 )
@@ -121,9 +122,9 @@ func grey(img image.Image) *image.Gray {
 				row[x] = shades[index]
 			}
 		case *image.RGBA: // the decoders use it for opaque images only
-			greyRow(row, img.Pix[y*img.Stride:])
+			pixel.GreyRGBA(row, img.Pix[y*img.Stride:])
 		case *image.NRGBA:
-			greyRow(row, img.Pix[y*img.Stride:])
+			pixel.GreyRGBA(row, img.Pix[y*img.Stride:])
 		default:
 			corner := img.Bounds().Min
 			for x := range row {
@@ -132,14 +133,6 @@ func grey(img image.Image) *image.Gray {
 		}
 	}
 	return out
-}
-
-func greyRow(row, rgba []uint8) {
-	for x := range row {
-		p := rgba[4*x : 4*x+4 : 4*x+4]
-		darkness := 255 - (uint32(p[0])+2*uint32(p[1])+uint32(p[2]))/4
-		row[x] = uint8(255 - darkness*(uint32(p[3])+1)>>8)
-	}
 }
 
 func shade(c color.Color) uint8 {

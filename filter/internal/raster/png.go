@@ -6,6 +6,7 @@ import (
 	"image"
 	"io"
 
+	"github.com/phishgate/phishgate/filter/internal/pixel"
 	"github.com/phishgate/phishgate/filter/internal/quota"
 )
 
@@ -44,7 +45,7 @@ func OpenPNG(data []byte) (p PNG, ok bool) {
 	}
 	p.Palette = new([256]byte)
 	for i := range min(len(colours)/3, len(p.Palette)) {
-		darkness := 255 - (uint(colours[3*i])+2*uint(colours[3*i+1])+uint(colours[3*i+2]))/4
+		darkness := uint(255 - pixel.Brightness(colours[3*i], colours[3*i+1], colours[3*i+2]))
 		if i < len(opacities) {
 			darkness = darkness * uint(opacities[i]) / 255
 		}

@@ -9,6 +9,7 @@ import (
 	"image"
 	"io"
 
+	"github.com/phishgate/phishgate/filter/internal/pixel"
 	"github.com/phishgate/phishgate/filter/internal/quota"
 )
 
@@ -40,7 +41,7 @@ func Grey(r io.Reader, l Layout, q *quota.Quota) (*image.Gray, error) {
 	for (l.Width/step)*(l.Height/step) > MaxPixels {
 		step++
 	}
-	if l.Palette == nil {
+	if l.Palette == nil && (l.Bits != 8 || l.Samples != 1 || step > 1) {
 		l.Palette = ramp(l.Bits)
 	}
 	size, start := (l.Width*l.Samples*l.Bits+7)/8, 0
@@ -96,7 +97,9 @@ func ramp(bits int) *[256]byte {
 // draw writes the brightness of every pixel of a row that is a step from the last.
 func (l *Layout) draw(out, row []byte, step int) {
 	shades, width := l.Palette, l.Bits/8 // of 16 bits, the first 8 will do
-	switch pixel := step * l.Samples * width; {
+	switch stride := step * l.Samples * width; {
+	case shades == nil:
+		copy(out, row)
 	case l.Bits < 8:
 		for x := range out {
 			bit := x * step * l.Samples * l.Bits
@@ -105,23 +108,28 @@ func (l *Layout) draw(out, row []byte, step int) {
 		return
 	case l.Samples < 3:
 		for x := range out {
-			out[x] = shades[row[x*pixel]]
+			out[x] = shades[row[x*stride]]
 		}
 	case l.Samples == 4 && !l.Alpha: // inks
 		for x := range out {
-			p := row[x*pixel:]
+			p := row[x*stride:]
 			out[x] = 255 - max(p[0], p[width], p[2*width], p[3*width])
 		}
+	case stride == 3 && !l.Alpha:
+		pixel.GreyRGB(out, row)
+	case stride == 4:
+		pixel.GreyRGBA(out, row)
+		return
 	default:
 		for x := range out {
-			at := x * pixel
-			out[x] = byte((uint(row[at]) + 2*uint(row[at+width]) + uint(row[at+2*width])) / 4)
+			at := x * stride
+			out[x] = pixel.Brightness(row[at], row[at+width], row[at+2*width])
 		}
 	}
 	if l.Alpha {
-		opacity, pixel := row[(l.Samples-1)*width:], step*l.Samples*width
+		opacity, stride := row[(l.Samples-1)*width:], step*l.Samples*width
 		for x, shade := range out {
-			out[x] = byte(255 - uint(255-shade)*(uint(opacity[x*pixel])+1)>>8)
+			out[x] = pixel.OnWhite(shade, opacity[x*stride])
 		}
 	}
 }
