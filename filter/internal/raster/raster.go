@@ -41,7 +41,7 @@ func Grey(r io.Reader, l Layout, q *quota.Quota) (*image.Gray, error) {
 	for (l.Width/step)*(l.Height/step) > MaxPixels {
 		step++
 	}
-	if l.Palette == nil && (l.Bits != 8 || l.Samples != 1 || step > 1) {
+	if l.Palette == nil && (l.Bits != 8 || l.Samples != 1) {
 		l.Palette = ramp(l.Bits)
 	}
 	size, start := (l.Width*l.Samples*l.Bits+7)/8, 0
@@ -54,6 +54,7 @@ func Grey(r io.Reader, l Layout, q *quota.Quota) (*image.Gray, error) {
 	}
 	img := image.NewGray(bounds)
 	line, previous, zeros := make([]byte, start+size), make([]byte, start+size), make([]byte, size)
+	wide := make([]byte, l.Width)
 	changed := true // since the last row that was drawn
 	for y := range bounds.Dy() * step {
 		if _, err := io.ReadFull(r, line); err != nil || !q.Spend(8+size/16) {
@@ -78,7 +79,7 @@ func Grey(r io.Reader, l Layout, q *quota.Quota) (*image.Gray, error) {
 		if !changed {
 			copy(out, img.Pix[(y/step-1)*img.Stride:])
 		} else if q.Spend(len(out) * (2 + l.Samples) / 10) {
-			l.draw(out, previous[start:], step)
+			l.draw(out, previous[start:], step, wide)
 		}
 		changed = false
 	}
@@ -94,12 +95,34 @@ func ramp(bits int) *[256]byte {
 	return &shades
 }
 
-// draw writes the brightness of every pixel of a row that is a step from the last.
-func (l *Layout) draw(out, row []byte, step int) {
+// draw writes the brightness of every pixel of a row that is a step from the last. Wide has room for all.
+func (l *Layout) draw(out, row []byte, step int, wide []byte) {
+	var whole func(out, row []byte)
+	switch {
+	case l.Palette == nil:
+		whole = func(out, row []byte) { copy(out, row) }
+	case l.Bits == 8 && l.Samples == 3 && !l.Alpha:
+		whole = pixel.GreyRGB
+	case l.Bits == 8 && l.Samples == 4 && l.Alpha:
+		whole = pixel.GreyRGBA
+	default:
+		l.drawEach(out, row, step)
+		return
+	}
+	if step == 1 {
+		whole(out, row)
+		return
+	}
+	whole(wide, row)
+	for x := range out {
+		out[x] = wide[x*step]
+	}
+}
+
+// drawEach is draw for the rarer layouts.
+func (l *Layout) drawEach(out, row []byte, step int) {
 	shades, width := l.Palette, l.Bits/8 // of 16 bits, the first 8 will do
 	switch stride := step * l.Samples * width; {
-	case shades == nil:
-		copy(out, row)
 	case l.Bits < 8:
 		for x := range out {
 			bit := x * step * l.Samples * l.Bits
@@ -115,11 +138,6 @@ func (l *Layout) draw(out, row []byte, step int) {
 			p := row[x*stride:]
 			out[x] = 255 - max(p[0], p[width], p[2*width], p[3*width])
 		}
-	case stride == 3 && !l.Alpha:
-		pixel.GreyRGB(out, row)
-	case stride == 4:
-		pixel.GreyRGBA(out, row)
-		return
 	default:
 		for x := range out {
 			at := x * stride
