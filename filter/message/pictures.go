@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/phishgate/phishgate/filter/internal/pixel"
 	"github.com/phishgate/phishgate/filter/internal/qr"
 	"github.com/phishgate/phishgate/filter/internal/quota"
 	"github.com/phishgate/phishgate/filter/link"
@@ -141,6 +142,7 @@ func (p *parser) search(picture picture, q *quota.Quota) {
 		return
 	}
 	texts, complete := qr.Find(img, q)
+	pixel.Release(img)
 	if !complete {
 		p.skip(picture.at, "has too many shapes like QR codes")
 	}

@@ -69,11 +69,17 @@ func repeat(data []byte, pattern, length int) {
 	}
 	le := binary.LittleEndian
 	word, stride := le.Uint64(data)&(1<<(8*uint(pattern))-1)*repeaters[pattern], strides[pattern]
-	for at := pattern; at < end; at += 4 * stride {
-		four := (*[32]byte)(data[at:])
-		le.PutUint64(four[:], word)
-		le.PutUint64(four[stride:], word)
-		le.PutUint64(four[2*stride:], word)
-		le.PutUint64(four[3*stride:], word)
+	if stride < 8 {
+		for at := pattern; at < end; at += stride {
+			le.PutUint64(data[at:at+8], word)
+		}
+		return
+	}
+	for at := pattern; at < end; at += 32 {
+		four := data[at : at+32]
+		le.PutUint64(four, word)
+		le.PutUint64(four[8:], word)
+		le.PutUint64(four[16:], word)
+		le.PutUint64(four[24:], word)
 	}
 }

@@ -6,14 +6,19 @@ const quickBits = 11
 // endOfBlock is added to the run of a symbol that ends a block, which takes it past the last coefficient.
 const endOfBlock = 64
 
-// symbol says what a code and the value after it stand for. Its zero value is no symbol.
-type symbol struct {
-	length uint8 // of both, in bits
-	run    uint8 // of zeros before the value
-	offset int16 // from those bits to the value
-}
+// symbol says what a code and the value after it stand for. It is one word, which one load fetches; 0 is no symbol.
+type symbol uint32
 
-func (s symbol) value(bits uint64) int16 { return int16(bits>>(-s.length&63)) + s.offset }
+func newSymbol(length, run, offset int) symbol { return symbol(length | run<<8 | offset<<16) }
+
+// length is that of the code and the value, in bits.
+func (s symbol) length() uint { return uint(s & 63) }
+
+// run is the number of zeros before the value.
+func (s symbol) run() uint { return uint(uint8(s >> 8)) }
+
+// value adds to the symbol's bits the offset that makes them its value.
+func (s symbol) value(bits uint64) int16 { return int16(bits>>(-s&63)) + int16(s>>16) }
 
 // huffman is a table of codes (annex C).
 type huffman struct {
@@ -47,11 +52,11 @@ func (h *huffman) define(counts, meanings []byte, isAC bool) {
 
 // symbol works out a code that is followed by this bit. The lower half of a value's range is negative (F.2.2.1).
 func (h *huffman) symbol(meaning byte, code, length, sign int) symbol {
-	run, size := meaning>>4, meaning&15
+	run, size := int(meaning>>4), int(meaning&15)
 	if h.isAC && size == 0 && run < 15 {
-		return symbol{length: uint8(length), run: endOfBlock + run}
+		return newSymbol(length, endOfBlock+run, 0)
 	}
-	return symbol{length: uint8(length) + size, run: run, offset: int16((1-sign)*(1-1<<size) - code<<size)}
+	return newSymbol(length+size, run, (1-sign)*(1-1<<size)-code<<size)
 }
 
 // long decodes what quick lacks. A code that is not in the table ends the block.

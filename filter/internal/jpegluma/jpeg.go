@@ -14,7 +14,7 @@ import (
 )
 
 // What a Huffman table, a block in one scan, drawing a block, and its detail cost.
-const tableCost, blockCost, drawingCost, detailCost = 200, 3, 2, 30
+const tableCost, blockCost, drawingCost, detailCost = 1000, 3, 2, 30
 
 // ErrUnsupported is returned for a file that is not an 8-bit, Huffman-coded JPEG in grey or YCbCr.
 var ErrUnsupported = errors.New("not a common kind of JPEG")
@@ -151,7 +151,7 @@ func (d *decoder) readFrame(segment []byte, isProgressive bool) bool {
 	if memory := pixels + 2*waiting; !d.quota.Take(memory/32, memory) {
 		return false
 	}
-	d.img = image.NewGray(image.Rect(0, 0, d.columns*unitWidth, d.rows*unitHeight))
+	d.img = pixel.NewPlane(image.Rect(0, 0, d.columns*unitWidth, d.rows*unitHeight))
 	d.blocks = make([]pixel.Block, waiting/64)
 	return true
 }

@@ -100,32 +100,40 @@ func (d *decoder) readBlock(s *scan, c *component, b *pixel.Block) {
 	bits := d.peek(position)
 	if i == 0 {
 		mean := c.dc.quick[bits>>(64-quickBits)]
-		if mean.length == 0 {
+		if mean == 0 {
 			mean = c.dc.long(bits)
 		}
 		c.lastMean += mean.value(bits)
 		b[0] = c.lastMean * s.scale
-		i, position, bits = 1, position+uint(mean.length), bits<<(mean.length&63)
+		i, position, bits = 1, position+mean.length(), bits<<mean.length()
 	}
-	if d.emptyBlocks > 0 {
-		d.emptyBlocks, d.position = d.emptyBlocks-1, position
+	if d.emptyBlocks > 0 || i > s.last {
+		d.emptyBlocks, d.position = max(d.emptyBlocks-1, 0), position
 		return
 	}
-	// The next look-up takes its bits from what is left of this one's, so it need not wait for peek.
-	for table, next := c.ac, bits>>(64-quickBits); i <= s.last; i++ {
-		symbol := table.quick[next]
-		if bits = d.peek(position); symbol.length == 0 {
-			symbol = table.long(bits)
+	table := c.ac
+	symbol := table.quick[bits>>(64-quickBits)]
+	for {
+		if symbol == 0 {
+			symbol = table.long(d.peek(position))
 		}
-		position, next = position+uint(symbol.length), bits<<(symbol.length&63)>>(64-quickBits)
-		if i += uint(symbol.run); i > s.last {
-			if d.progressive && symbol.run > endOfBlock {
-				size := uint(symbol.run - endOfBlock)
-				d.emptyBlocks, position = 1<<size-1+int(d.peek(position)>>(64-size)), position+size
+		for symbol != 0 {
+			bits := d.peek(position)
+			position += symbol.length()
+			if i += symbol.run(); i > s.last {
+				if d.position = position; d.progressive && symbol.run() > endOfBlock {
+					size := symbol.run() - endOfBlock
+					d.emptyBlocks, d.position = 1<<size-1+int(d.peek(position)>>(64-size)), position+size
+				}
+				return
 			}
-			break
+			b[zigzag[i%64]%64] = symbol.value(bits) * s.scale
+			if i++; i > s.last {
+				d.position = position
+				return
+			}
+			// This takes what is left of the bits, so it need not wait for peek.
+			symbol = table.quick[bits<<symbol.length()>>(64-quickBits)]
 		}
-		b[zigzag[i%64]%64] = symbol.value(bits) * s.scale
 	}
-	d.position = position
 }

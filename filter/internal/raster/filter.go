@@ -58,22 +58,17 @@ func undoPaeth(row, above []byte, size int) {
 		out := row[i:min(i+stretch, len(row))]
 		lefts, tops, corners := row[i-size:][:len(out)], above[i:][:len(out)], above[i-size:][:len(out)]
 		for j := range out {
+			// This picks as section 9.4 does, without distances or branches.
 			left, top, corner := int(lefts[j]), int(tops[j]), int(corners[j])
-			guess, miss := left, abs(top-corner)
-			if m := abs(left - corner); m < miss {
-				guess, miss = top, m
+			low, high, threshold, guess := min(left, top), max(left, top), 3*corner-top-left, corner
+			if high <= threshold {
+				guess = low
 			}
-			if abs(left+top-2*corner) < miss {
-				guess = corner
+			if threshold <= low {
+				guess = high
 			}
 			out[j] += byte(guess)
 		}
 		i += len(out)
 	}
-}
-
-// abs has no branch, which photographs would make unpredictable.
-func abs(n int) int {
-	sign := n >> 63
-	return (n ^ sign) - sign
 }

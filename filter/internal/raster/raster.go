@@ -52,7 +52,7 @@ func Grey(r io.Reader, l Layout, q *quota.Quota) (*image.Gray, error) {
 	if pixels := bounds.Dx() * bounds.Dy(); !q.Take(size+pixels/32, 3*size+pixels) {
 		return nil, quota.ErrExceeded
 	}
-	img := image.NewGray(bounds)
+	img := pixel.NewPlane(bounds)
 	line, previous, zeros := make([]byte, start+size), make([]byte, start+size), make([]byte, size)
 	wide := make([]byte, l.Width)
 	changed := true // since the last row that was drawn
