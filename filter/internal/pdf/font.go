@@ -122,20 +122,42 @@ func code(data []byte) (n int) {
 	return n
 }
 
+// glyph is what a code in a font stands for.
+type glyph struct {
+	font  *font
+	code  int
+	text  string
+	width float64 // as a multiple of the font's size
+}
+
+func (f *font) glyph(code int) glyph {
+	text, ok := f.text[code]
+	if !ok && f.codeSize == 1 {
+		text = string(charmap.Windows1252.DecodeByte(byte(code)))
+	}
+	width, ok := f.widths[code]
+	if !ok {
+		width = f.defaultWidth
+	}
+	return glyph{f, code, text, width / 1000}
+}
+
+// recentGlyphs saves the look-ups for the few letters that a text is made of.
+type recentGlyphs [256]glyph
+
 // show appends the text of a string, and returns its width as a multiple of the font's size.
-func (f *font) show(text, codes []byte) (extended []byte, width float64) {
+func (recent *recentGlyphs) show(f *font, text, codes []byte) (extended []byte, width float64) {
 	for ; len(codes) >= f.codeSize; codes = codes[f.codeSize:] {
 		c := code(codes[:f.codeSize])
-		if s, ok := f.text[c]; ok {
-			text = append(text, s...)
-		} else if f.codeSize == 1 {
-			text = append(text, string(charmap.Windows1252.DecodeByte(codes[0]))...)
+		g := &recent[byte(c)]
+		if g.font != f || g.code != c {
+			*g = f.glyph(c)
 		}
-		w, ok := f.widths[c]
-		if !ok {
-			w = f.defaultWidth
+		if width += g.width; len(g.text) == 1 {
+			text = append(text, g.text[0])
+		} else {
+			text = append(text, g.text...)
 		}
-		width += w / 1000
 	}
 	return text, width
 }

@@ -283,7 +283,7 @@ func (p *painter) show(operands []value) {
 		if !p.quota.Spend(4 * len(codes)) {
 			return
 		}
-		p.text, width = p.font.show(p.text, codes)
+		p.text, width = p.glyphs.show(p.font, p.text, codes)
 		p.quota.Take(4+len(p.text)-before, 1+len(p.text)-before)
 		p.advance += width*p.size + p.spacing*float64(len(codes)/p.font.codeSize)
 		p.endX, p.endY = onPage.apply(p.advance, 0)

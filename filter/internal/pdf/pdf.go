@@ -63,7 +63,8 @@ type reader struct {
 	all     []*object // in the file's order, superseded ones too
 	objects map[int]*object
 	crypt   *decrypter
-	fonts   map[*byte]*font    // by where their dictionaries lie
+	fonts   map[*byte]*font // by where their dictionaries lie
+	glyphs  *recentGlyphs
 	names   map[*object]string // of embedded files
 	page    int                // the one being read, from 0
 
@@ -160,6 +161,7 @@ func (r *reader) readPages(found *contents) {
 		}
 	}
 	r.Pages = len(pages)
+	r.glyphs = new(recentGlyphs)
 	var text strings.Builder
 	for i, page := range pages[:min(len(pages), MaxPages)] {
 		r.page = i
@@ -230,6 +232,9 @@ func (r *reader) pagesUnder(node *object, seen map[*object]bool, pages []*object
 // findActions finds the addresses and scripts in an object, at any depth (12.6.4).
 func (r *reader) findActions(o *object) {
 	for key, rest := token(o.value); len(key) > 0 && !r.quota.Exceeded; key, rest = token(rest) {
+		if key[0] != '/' {
+			continue
+		}
 		isScript := key.is("JS")
 		if !isScript && !key.is("URI") && !key.is("F") && !key.is("Base") {
 			continue

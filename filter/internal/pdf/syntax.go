@@ -61,9 +61,16 @@ func token(data []byte) (t value, rest []byte) {
 		}
 		end = min(end, len(data))
 	case c == '/' || classes[c] == 0:
-		for end < len(data) && classes[data[end]] == 0 {
-			end++
-		}
+		return word(data)
+	}
+	return data[:end], data[end:]
+}
+
+// word returns the first byte and the ordinary ones after it.
+func word(data []byte) (w value, rest []byte) {
+	end := 1
+	for end < len(data) && classes[data[end]] == 0 {
+		end++
 	}
 	return data[:end], data[end:]
 }
@@ -71,6 +78,9 @@ func token(data []byte) (t value, rest []byte) {
 // operand returns the next value, a whole array or dictionary included.
 func operand(data []byte) (v value, rest []byte) {
 	data = skipSpace(data)
+	if len(data) > 0 && classes[data[0]] == 0 {
+		return word(data)
+	}
 	rest = data
 	for depth := 0; ; {
 		v, rest = token(rest)
