@@ -14,7 +14,7 @@ import (
 )
 
 // What a Huffman table, a block in one scan, drawing a block, and its detail cost.
-const tableCost, blockCost, drawingCost, detailCost = 1000, 3, 2, 30
+const tableCost, blockCost, drawingCost, detailCost = 200, 3, 2, 30
 
 // ErrUnsupported is returned for a file that is not an 8-bit, Huffman-coded JPEG in grey or YCbCr.
 var ErrUnsupported = errors.New("not a common kind of JPEG")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/jpeg"
+	"math/rand/v2"
 	"os"
 	"testing"
 
@@ -51,6 +52,33 @@ func TestAgreesWithImageJPEG(t *testing.T) {
 		}
 		if mean := float64(total) / float64(size.X*size.Y); mean > limit {
 			t.Errorf("%s: pixels differ by %.1f on average", name, mean)
+		}
+	}
+}
+
+// Noise has detail in every block. At high quality it also has the longest codes, and many bytes of 0xff.
+func TestEveryPixelOfNoiseAgreesWithImageJPEG(t *testing.T) {
+	source := rand.NewChaCha8([32]byte{})
+	random := rand.New(source)
+	for range 40 {
+		noise := image.NewRGBA(image.Rect(0, 0, 8+8*random.IntN(30), 8+8*random.IntN(30)))
+		_, _ = source.Read(noise.Pix)
+		var file bytes.Buffer
+		quality := 100 - random.IntN(1+random.IntN(50))
+		if err := jpeg.Encode(&file, noise, &jpeg.Options{Quality: quality}); err != nil {
+			t.Fatal(err)
+		}
+		width, height := noise.Rect.Dx(), noise.Rect.Dy()
+		got, err := jpegluma.Decode(file.Bytes(), width, height, quotatest.Plenty())
+		want, wantErr := jpeg.Decode(&file)
+		if err != nil || wantErr != nil {
+			t.Fatal(err, wantErr)
+		}
+		for i := range width * height {
+			x, y := i%width, i/width
+			if d := int(got.GrayAt(x, y).Y) - int(want.(*image.YCbCr).YCbCrAt(x, y).Y); d < -2 || d > 2 {
+				t.Fatalf("%d×%d at quality %d: pixel %d, %d is off by %d", width, height, quality, x, y, d)
+			}
 		}
 	}
 }

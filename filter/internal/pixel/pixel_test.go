@@ -2,6 +2,7 @@ package pixel
 
 import (
 	"bytes"
+	"image"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -70,6 +71,18 @@ func TestBlocksAgree(t *testing.T) {
 		pixels := wander(random, 9*stride)
 		return []any{DrawBlocks(pixels, stride, blocks, &steps), pixels, blocks}
 	})
+}
+
+func TestAPlaneShowsNothingOfAnEarlierOne(t *testing.T) {
+	for side := 40; side > 0; side-- {
+		bounds := image.Rect(0, 0, side, 1+side%7)
+		plane := NewPlane(bounds)
+		if !reflect.DeepEqual(plane, image.NewGray(bounds)) {
+			t.Fatalf("got %v", plane)
+		}
+		copy(plane.Pix, bytes.Repeat([]byte{9}, len(plane.Pix)))
+		Release(plane)
+	}
 }
 
 func TestRowsAgree(t *testing.T) {

@@ -49,7 +49,7 @@ func Grey(r io.Reader, l Layout, q *quota.Quota) (*image.Gray, error) {
 		start = 1
 	}
 	bounds := image.Rect(0, 0, l.Width/step, l.Height/step)
-	if pixels := bounds.Dx() * bounds.Dy(); !q.Take(size+pixels/32, 3*size+pixels) {
+	if pixels := bounds.Dx() * bounds.Dy(); !q.Take(size+pixels/32, 3*size+l.Width+pixels) {
 		return nil, quota.ErrExceeded
 	}
 	img := pixel.NewPlane(bounds)

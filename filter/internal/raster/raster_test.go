@@ -1,6 +1,7 @@
 package raster_test
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/color/palette"
@@ -44,6 +45,37 @@ func TestAgreesWithImagePNG(t *testing.T) {
 			if d := int(shade) - int(((r+2*g+b)/4+0xffff-a)>>8); d < -2 || d > 2 {
 				t.Fatalf("%s: pixel %d is off by %d", name, i, d)
 			}
+		}
+	}
+}
+
+func TestPaethPicksTheNearestNeighbour(t *testing.T) {
+	const paeth = 4
+	for i := range 1 << 24 {
+		left, top, corner := i&255, i>>8&255, i>>16
+		miss := func(v int) int { return max(left+top-corner-v, v+corner-left-top) }
+		want := left
+		for _, v := range [...]int{top, corner} {
+			if miss(v) < miss(want) {
+				want = v
+			}
+		}
+		row, above := [2]byte{byte(left - corner), 0}, [2]byte{byte(corner), byte(top)}
+		if raster.Unfilter(paeth, row[:], above[:], 1); int(row[1]) != want {
+			t.Fatalf("left %d, top %d, corner %d: got %d, want %d", left, top, corner, row[1], want)
+		}
+	}
+}
+
+func TestALargeImageIsShrunk(t *testing.T) {
+	const width, height = 4002, 4000
+	for _, samples := range []int{1, 3, 4} {
+		rows := make([]byte, 3*width*samples) // the image ends after these three
+		copy(rows[(2*width+6)*samples:], []byte{90, 90, 90, 255}[:samples])
+		layout := raster.Layout{Width: width, Height: height, Samples: samples, Bits: 8, Alpha: samples == 4}
+		got, err := raster.Grey(bytes.NewReader(rows), layout, quotatest.Plenty())
+		if err != nil || got.Rect != image.Rect(0, 0, width/2, height/2) || got.GrayAt(3, 1).Y != 90 || got.GrayAt(4, 1).Y == 90 {
+			t.Errorf("%d samples: the pixel is not in its place: %v", samples, err)
 		}
 	}
 }
