@@ -27,6 +27,7 @@ func NewPlane(bounds image.Rectangle) *image.Gray {
 // Release gives back the memory of an image that will not be used again.
 func Release(img image.Image) {
 	if plane, ok := img.(*image.Gray); ok && plane != nil && cap(plane.Pix) <= maxKept {
+		planes.Get() // it takes another's place, or images that NewPlane did not make would pile up
 		planes.Put(plane)
 	}
 }

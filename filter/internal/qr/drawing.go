@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/phishgate/phishgate/filter/internal/pixel"
 	"github.com/phishgate/phishgate/filter/internal/quota"
 )
 
@@ -41,9 +42,9 @@ func Drawn(boxes []Box) (Picture, bool) {
 	}
 	var cells []cell
 	var bounds image.Rectangle
-	pixel := func(points float64) int { return int(math.Round(min(max(points/module*scale, -1e6), 1e6))) }
+	place := func(points float64) int { return int(math.Round(min(max(points/module*scale, -1e6), 1e6))) }
 	for _, b := range boxes {
-		c := cell{image.Rect(pixel(b.X), pixel(b.Y), pixel(b.X+b.Width), pixel(b.Y+b.Height)), 255}
+		c := cell{image.Rect(place(b.X), place(b.Y), place(b.X+b.Width), place(b.Y+b.Height)), 255}
 		if b.Light {
 			c.shade = 0
 		}
@@ -59,7 +60,7 @@ func Drawn(boxes []Box) (Picture, bool) {
 	}
 	bounds = bounds.Inset(-4 * scale)
 	return Picture{Width: bounds.Dx(), Height: bounds.Dy(), Decode: func(q *quota.Quota) (image.Image, error) {
-		img := image.NewGray(bounds) // light on dark, which is found as well
+		img := pixel.NewPlane(bounds) // light on dark, which is found as well
 		for _, c := range cells {
 			area := c.Intersect(bounds)
 			if !q.Spend(area.Dy() * (1 + area.Dx()/8)) {
