@@ -19,7 +19,7 @@ var (
 
 var (
 	// Plain text marks bold labels with stars.
-	fieldLine = regexp.MustCompile(`^\*?(\pL[\pL -]{0,24}?)[\s\x{a0}]?[:：]\*?\s*(.*)$`)
+	fieldLine = regexp.MustCompile(`^\*?(\pL[\pL -]{0,24}?)[\s\x{a0}]?[:：]\*?\s*`)
 	// separator is a line such as "Begin forwarded message:", between the comment and the header.
 	separator   = regexp.MustCompile(`(?:^|\n)(?:[-_]{3,}[^\n]*|[^\n]{0,50}:)$`)
 	replyPrefix = regexp.MustCompile(`(?i)^\s*(?:re|aw|sv|antw|odp)\s*:\s*`)
@@ -30,6 +30,9 @@ var (
 
 // maxHeaderLines is more than a client quotes, with long lists of recipients wrapped.
 const maxHeaderLines = 20
+
+// maxSearchedLines is how far down a quoted header may begin. Each line that starts like one costs maxHeaderLines more.
+const maxSearchedLines = 2000
 
 // A quote is a text cut at the header of the message that it forwards.
 type quote struct {
@@ -49,7 +52,7 @@ func findQuote(text string, skip func(quote) bool) (q quote, found bool) {
 		lines[i] = strings.TrimLeft(line, "> ")
 	}
 	start, end := len(lines), 0
-	for i := 0; i < len(lines); i++ {
+	for i := 0; i < min(len(lines), maxSearchedLines); i++ {
 		next, first, last := headerAt(lines, i, end)
 		if last == 0 {
 			continue
@@ -67,8 +70,9 @@ func findQuote(text string, skip func(quote) bool) (q quote, found bool) {
 }
 
 func field(line string) (label, value string) {
-	if match := fieldLine.FindStringSubmatch(line[:min(len(line), 2000)]); match != nil {
-		return strings.ToLower(match[1]), match[2]
+	line = line[:min(len(line), 2000)]
+	if match := fieldLine.FindStringSubmatch(line); match != nil {
+		return strings.ToLower(match[1]), line[len(match[0]):]
 	}
 	return "", ""
 }

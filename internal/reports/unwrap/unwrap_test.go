@@ -122,6 +122,11 @@ func TestShuffledQuotes(t *testing.T) {
 	}
 }
 
+func TestManyFalseStartsOfAHeaderCostLittle(t *testing.T) {
+	body := strings.Repeat("-\nFrom: Parcel Desk <", 50_000)
+	testcost.For(len(body)).Check(t, func() { alwaysYieldsAMessage(t, body) })
+}
+
 func FuzzOpen(f *testing.F) {
 	for _, quote := range quotes {
 		f.Add(quote)
