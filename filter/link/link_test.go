@@ -87,9 +87,10 @@ func TestAnOddOriginIsParsedAsInTheWholeAddress(t *testing.T) {
 	for range 100 {
 		rapid.Check(t, func(t *rapid.T) {
 			raw := rapid.SampledFrom([]string{"http://", "HTTPS://A", "http:", "hxxp://"}).Draw(t, "start") + strings.Join(rapid.SliceOfN(piece, 0, 8).Draw(t, "rest"), "")
-			if fast, ok := meter.splitOddOrigin(raw); ok {
+			if origin, rest, ok := cutOddOrigin(raw); ok {
 				taken++
-				if full, ok := normaliseFully(raw); !ok || fast != full {
+				fast, valid := meter.join(origin, rest)
+				if full, ok := normaliseFully(raw); ok != valid || ok && fast != full {
 					t.Fatalf("%q: in two steps %+v, whole %+v", raw, fast, full)
 				}
 			}
@@ -235,7 +236,11 @@ func FuzzParse(f *testing.F) {
 		f.Add(raw)
 	}
 	testcost.Fuzz(f, func(t *testing.T, raw string) {
-		if fast, ok := new(Meter).normalise(raw); ok {
+		fast, ok := splitNormal(raw)
+		if origin, rest, odd := cutOddOrigin(raw); odd && !ok && len(raw) <= MaxHost {
+			fast, ok = new(Meter).join(origin, rest)
+		}
+		if ok {
 			if full, _ := normaliseFully(raw); fast != full {
 				t.Errorf("fast path %+v, standard %+v", fast, full)
 			}

@@ -38,25 +38,27 @@ func (m *Meter) normalise(raw string) (address, bool) {
 		return address{}, false
 	}
 	m.Work += fullCost(raw)
-	if a, ok := m.splitOddOrigin(raw); ok {
-		return a, true
+	if origin, rest, ok := cutOddOrigin(raw); ok {
+		return m.join(origin, rest)
 	}
 	return normaliseFully(raw)
 }
 
-// splitOddOrigin reads a URL of which only the start needs the full parser, as with
-// capitals or punycode in the host. The next link mostly has the same start.
-func (m *Meter) splitOddOrigin(raw string) (address, bool) {
-	_, rest, _ := strings.Cut(raw, "://")
+// cutOddOrigin cuts a URL of which only the start needs the full parser, as with capitals or punycode in the host.
+func cutOddOrigin(raw string) (origin, rest string, ok bool) {
+	_, rest, _ = strings.Cut(raw, "://")
 	end := indexOrEnd(rest, `/\?#`)
-	origin, rest := raw[:len(raw)-len(rest)+end], rest[end:]
+	origin, rest = raw[:len(raw)-len(rest)+end], rest[end:]
 	if end == 0 || rest == "" || !hasPrefixFold(raw, "http://") && !hasPrefixFold(raw, "https://") ||
 		strings.ContainsFunc(origin, func(r rune) bool { return r <= ' ' }) {
-		return address{}, false
+		return "", "", false
 	}
-	if _, _, ok := splitRest(rest); !ok {
-		return address{}, false
-	}
+	_, _, ok = splitRest(rest)
+	return origin, rest, ok
+}
+
+// join normalises what cutOddOrigin returned. The next link mostly has the same origin.
+func (m *Meter) join(origin, rest string) (address, bool) {
 	if origin != m.origin {
 		a, ok := normaliseFully(origin)
 		if !ok {
