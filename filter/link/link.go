@@ -99,7 +99,7 @@ func (m *Meter) Resolve(base, ref string) (Link, bool) {
 		return l, ok
 	}
 	m.Work += fullCost(base) + fullCost(ref)
-	u, err := browser.ParseRef(base, ref)
+	u, err := browser.ParseRef(shortenUserInfo(base), shortenUserInfo(ref))
 	if err != nil {
 		return Link{}, false
 	}

@@ -101,6 +101,27 @@ func TestAnOddOriginIsParsedAsInTheWholeAddress(t *testing.T) {
 	}
 }
 
+func TestPaddingBeforeAnAtSignIsCheapInAReferenceAndItsBase(t *testing.T) {
+	const home = "https://home.test/"
+	padding := strings.Repeat("é", 12000)
+	for _, c := range [][3]string{
+		{home, "//" + padding + "@evil.test/", "evil.test"},
+		{home, "\x01/\t\\u:" + padding + "@evil.test/", "evil.test"},
+		{"https://" + padding + "@evil.test/", "page", "evil.test"},
+		{home, "https://" + padding + "@no host/", ""},
+	} {
+		testcost.For(len(padding)).Check(t, func() {
+			if l, ok := Resolve(c[0], c[1]); l.Host != c[2] || ok && !l.UserInfo {
+				t.Errorf("%.20q in %.20q leads to %q, want %q", c[1], c[0], l.Host, c[2])
+			}
+		})
+	}
+	path := strings.Repeat("a", 300) + "@b"
+	if l, _ := Resolve(home, "/"+path); l.URL != home+path {
+		t.Errorf("a path became %q", l.URL)
+	}
+}
+
 func TestWrappersAreRemoved(t *testing.T) {
 	const target = "https://my-site.example/a/b?c=d"
 	escaped := url.QueryEscape(target)

@@ -85,7 +85,6 @@ func fullCost(raw string) int {
 
 // normaliseFully follows the URL Standard.
 func normaliseFully(raw string) (address, bool) {
-	raw = strings.TrimFunc(raw, func(r rune) bool { return r <= ' ' })
 	u, err := browser.Parse(strings.ToValidUTF8(shortenUserInfo(raw), "\uFFFD"))
 	if err != nil || u.Scheme() != "http" && u.Scheme() != "https" {
 		return address{}, false
@@ -101,11 +100,18 @@ func normaliseFully(raw string) (address, bool) {
 }
 
 // shortenUserInfo cuts padding out of what stands before the @, which has no
-// bearing on the target and takes the parser quadratic time.
+// bearing on the target and takes the parser quadratic time. It also trims raw, as the parser would.
 func shortenUserInfo(raw string) string {
 	const keep = 256
-	_, rest, _ := strings.Cut(raw, ":")
-	rest = strings.TrimLeft(rest, "/\\\t\r\n")
+	raw = strings.TrimFunc(raw, func(r rune) bool { return r <= ' ' })
+	afterScheme, hasScheme := strings.CutPrefix(raw[indexOrEnd(raw, `:/\?#`):], ":")
+	if !hasScheme {
+		afterScheme = raw
+	}
+	rest := strings.TrimLeft(afterScheme, "/\\\t\r\n")
+	if start := afterScheme[:len(afterScheme)-len(rest)]; !hasScheme && strings.Count(start, "/")+strings.Count(start, `\`) < 2 {
+		return raw // a reference without a host
+	}
 	at := strings.LastIndexByte(rest[:indexOrEnd(rest, `/\?#`)], '@')
 	if at <= keep {
 		return raw
