@@ -19,6 +19,10 @@ type Draft struct {
 
 // Bytes returns the draft as a mail.
 func (d Draft) Bytes() []byte {
+	// The library takes time with the square of a field's length to fold it.
+	for _, field := range []*string{&d.From.Name, &d.From.Local, &d.From.Domain, &d.Subject, &d.MessageID} {
+		*field = truncate(*field, maxShown)
+	}
 	var header mail.Header
 	if d.From.Domain != "" {
 		header.SetAddressList("From", []*mail.Address{{Name: d.From.Name, Address: d.From.String()}})
@@ -49,9 +53,9 @@ func (d Draft) Bytes() []byte {
 	}
 	for _, f := range d.Files {
 		var header mail.AttachmentHeader
-		header.SetFilename(f.Name)
+		header.SetFilename(strings.ToValidUTF8(f.Name[max(len(f.Name)-maxShown, 0):], "")) // its ending matters most
 		kind, _, _ := strings.Cut(f.Type, ";")
-		header.SetContentType(kind, nil)
+		header.SetContentType(truncate(kind, maxShown), nil)
 		writePart(whole, header.Header, "base64", f.Data)
 	}
 	_ = whole.Close()

@@ -122,9 +122,13 @@ func TestShuffledQuotes(t *testing.T) {
 	}
 }
 
-func TestManyFalseStartsOfAHeaderCostLittle(t *testing.T) {
-	body := strings.Repeat("-\nFrom: Parcel Desk <", 50_000)
-	testcost.For(len(body)).Check(t, func() { alwaysYieldsAMessage(t, body) })
+func TestHugeQuotedHeadersCostLittle(t *testing.T) {
+	for _, body := range []string{
+		strings.Repeat("-\nFrom: Parcel Desk <", 50_000),
+		"From: Desk\n" + strings.Repeat(" a@b", 60_000) + " desk@parcel.test\nSubject: x\n",
+	} {
+		testcost.For(len(body)).Check(t, func() { alwaysYieldsAMessage(t, body) })
+	}
 }
 
 func FuzzOpen(f *testing.F) {
