@@ -3,13 +3,14 @@
 package quota
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
 	"slices"
 	"sync"
 
-	"github.com/phishgate/phishgate/filter/internal/inflate"
+	"github.com/klauspost/compress/flate"
 )
 
 // PackedCost is the work for a byte of compressed input. A stream can be made of
@@ -122,10 +123,16 @@ func (q *Quota) Read(r io.Reader) []byte {
 	}
 }
 
-// inflater is reused: it is large, and an archive or a PDF has many small streams.
-type inflater struct{ inflate.Reader }
+// inflater is reused: an archive or a PDF has many small streams, and each new one clears 40 KB.
+type inflater struct {
+	io.Reader
+	input *bufio.Reader
+}
 
-var inflaters = sync.Pool{New: func() any { return new(inflater) }}
+var inflaters = sync.Pool{New: func() any {
+	input := bufio.NewReader(nil)
+	return &inflater{flate.NewReader(input), input}
+}}
 
 // Inflate unpacks a DEFLATE stream and charges its input. The caller charges the output, and closes it.
 func (q *Quota) Inflate(packed io.Reader) io.ReadCloser {
@@ -134,12 +141,14 @@ func (q *Quota) Inflate(packed io.Reader) io.ReadCloser {
 		return io.NopCloser(bytes.NewReader(nil))
 	}
 	f, _ := inflaters.Get().(*inflater)
-	f.Reset(q.Meter(packed, PackedCost))
+	f.input.Reset(q.Meter(packed, PackedCost))
+	resetter, _ := f.Reader.(flate.Resetter)
+	_ = resetter.Reset(f.input, nil) // it never fails
 	return f
 }
 
 func (f *inflater) Close() error {
-	f.Reset(nil) // lets go of the message
+	f.input.Reset(nil) // lets go of the message
 	inflaters.Put(f)
 	return nil
 }
