@@ -127,7 +127,7 @@ type Deliver func(context.Context, *Copy) (queueID string, err error)
 // Process deals with a message and returns the answer for its sender, which is
 // 250 only if each recipient's copy is with Postfix or synced to the quarantine.
 func (p *Pipeline) Process(ctx context.Context, m *Message, deliver Deliver) *envelope.Reply {
-	growStack()
+	GrowStack()
 	j := &job{Pipeline: p, Settings: p.Settings(), Message: m, deliver: deliver, start: time.Now(), verdict: &filter.Verdict{}}
 	err := safely.Run(func() error { return j.run(ctx) })
 	if fault, ok := errors.AsType[*safely.Panic](err); ok {

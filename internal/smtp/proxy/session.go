@@ -66,6 +66,7 @@ func (s *session) Mail(string, *smtp.MailOptions) error {
 	} else if sender.Size > s.options.MaxMessageBytes {
 		return s.refuse("MAIL", sender.Address, pipeline.ErrTooLarge)
 	}
+	pipeline.GrowStack()
 	origin := s.guard.origin
 	origin.Helo = s.conn.Hostname()
 	if err := s.relay.mail(origin, sender); err != nil {
