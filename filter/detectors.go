@@ -80,7 +80,7 @@ func (j *judgement) textReason() string {
 func (j *judgement) keywordReason() string {
 	const shown = 5
 	var words []string
-	for _, match := range j.keywords.Matches(j.wording.Text, j.options.Keywords) {
+	for _, match := range j.matches {
 		words = append(words, match.Word)
 	}
 	list := ""

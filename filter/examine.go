@@ -6,15 +6,17 @@ import (
 
 	"github.com/phishgate/phishgate/filter/message"
 	"github.com/phishgate/phishgate/filter/signals"
+	"github.com/phishgate/phishgate/keywords"
 )
 
 // Evidence is what the parser and the models found in a message, before any context or threshold is applied.
 type Evidence struct {
 	verdict   Verdict // all but the score, the action and the reasons
 	facts     signals.Facts
-	scam      float64 // see Features
-	wording   passage // the one that gave the text's score
-	pageWhere string  // names the part that gave the page's
+	scam      float64          // see Features
+	wording   passage          // the one that gave the text's score
+	matches   []keywords.Match // in the wording
+	pageWhere string           // names the part that gave the page's
 }
 
 // scan is the state of one examination.

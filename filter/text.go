@@ -96,7 +96,7 @@ func (s *scan) classify(readings []reading) {
 		s.scam /= d.Text
 	}
 	s.wording = *worst
-	d.Keywords, d.Semantic = s.similarities(s.wording, s.options.Keywords, s.options.SemanticKeywords)
+	d.Keywords, d.Semantic, s.matches = s.similarities(s.wording, s.options.Keywords, s.options.SemanticKeywords)
 }
 
 func discounted(p text.Probabilities) text.Probabilities {

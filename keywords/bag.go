@@ -34,13 +34,6 @@ func (m *Model) newBag(text string) *bag {
 	return b
 }
 
-// bag returns the bag of a whole text.
-func (m *Model) bag(text string) *bag {
-	b := m.newBag(text)
-	b.fill(m.idf, len(text))
-	return b
-}
-
 // fill makes the terms the TF-IDF vector of the text up to a later end, scaled to at most unit length.
 func (b *bag) fill(idf []float32, end int) {
 	for ; b.taken < len(b.words) && b.words[b.taken].End <= end; b.taken++ {

@@ -79,19 +79,27 @@ func (m *Model) Keywords(n int) []string {
 
 // Similarity returns the cosine, from 0 to 1, between a text's TF-IDF vector and the first n keywords.
 func (m *Model) Similarity(text string, n int) float64 {
-	return m.Greatest(text, []int{len(text)}, n)
+	similarity, _ := m.Greatest(text, []int{len(text)}, n)
+	return similarity
 }
 
 // Greatest returns the greatest Similarity among the starts of a text. ends says
 // where they end, in rising order; a word that an end divides is left out of that start.
-func (m *Model) Greatest(text string, ends []int, n int) (greatest float64) {
+// It also returns those of the first n keywords that the last start holds, weightiest first.
+func (m *Model) Greatest(text string, ends []int, n int) (greatest float64, matches []Match) {
 	b := m.newBag(text)
 	defer m.bags.Put(b)
 	for _, end := range ends {
 		b.fill(m.idf, end)
 		greatest = max(greatest, m.similarity(b.terms, m.count(n)))
 	}
-	return greatest
+	for _, t := range b.terms {
+		if share := m.share(t, m.count(n)); share > 0 {
+			matches = append(matches, Match{text[t.first.Start:t.first.End], share})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Weight, a.Weight) })
+	return greatest, matches
 }
 
 func (m *Model) similarity(terms []term, n int) float64 {
@@ -115,20 +123,6 @@ func (m *Model) share(t term, n int) float64 {
 type Match struct {
 	Word   string  // as the text first spells it, such as "suspended" for the keyword "suspend"
 	Weight float64 // its part of the similarity
-}
-
-// Matches returns those of the first n keywords that a text holds, weightiest first.
-func (m *Model) Matches(text string, n int) []Match {
-	b := m.bag(text)
-	defer m.bags.Put(b)
-	var matches []Match
-	for _, t := range b.terms {
-		if share := m.share(t, m.count(n)); share > 0 {
-			matches = append(matches, Match{text[t.first.Start:t.first.End], share})
-		}
-	}
-	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Weight, a.Weight) })
-	return matches
 }
 
 // Marshal returns the model as a weights file.

@@ -34,6 +34,11 @@ func train(t testing.TB) *keywords.Model {
 	return m
 }
 
+func matches(m *keywords.Model, text string, n int) []keywords.Match {
+	_, all := m.Greatest(text, []int{len(text)}, n)
+	return all
+}
+
 func TestKeywordsAreWhatSetsPhishingApart(t *testing.T) {
 	m := train(t)
 	if got := m.Keywords(2); !slices.Equal(got, []string{"account", "verify"}) {
@@ -46,7 +51,7 @@ func TestKeywordsAreWhatSetsPhishingApart(t *testing.T) {
 	if m.Similarity("password", 2) != 0 || m.Similarity("password", 5000) == 0 {
 		t.Error("the number of keywords has no effect")
 	}
-	if got := m.Matches("suspended accounts accounts", 0); len(got) != 2 || got[0].Word != "accounts" {
+	if got := matches(m, "suspended accounts accounts", 0); len(got) != 2 || got[0].Word != "accounts" {
 		t.Errorf("matches are %v", got)
 	}
 }
@@ -57,7 +62,7 @@ func TestMatchesAddUpToTheSimilarity(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, n := strings.Join(rapid.SliceOf(word).Draw(t, "words"), " "), rapid.IntRange(0, 8).Draw(t, "n")
 		sum := 0.0
-		for _, match := range m.Matches(text, n) {
+		for _, match := range matches(m, text, n) {
 			sum += match.Weight
 		}
 		if got := m.Similarity(text, n); got < 0 || got > 1 || math.Abs(got-sum) > 1e-6 {
@@ -74,7 +79,7 @@ func TestGreatestIsThatOfTheBestStart(t *testing.T) {
 		for _, end := range ends {
 			want = max(want, m.Similarity(text[:end], 0))
 		}
-		if got := m.Greatest(text, ends, 0); got != want {
+		if got, _ := m.Greatest(text, ends, 0); got != want {
 			t.Errorf("up to %v: got %v, want %v", ends, got, want)
 		}
 	}

@@ -76,7 +76,8 @@ func (m *Model) Sweep(docs []Doc, counts []int) []Trial {
 }
 
 func (m *Model) vector(text string) []term {
-	b := m.bag(text)
+	b := m.newBag(text)
+	b.fill(m.idf, len(text))
 	defer m.bags.Put(b)
 	return slices.Clone(b.terms)
 }
