@@ -1,6 +1,7 @@
 package unwrap
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -143,22 +144,41 @@ func markupAfter(markup string, header []string) string {
 			return r
 		}, text)
 	}
-	wanted, seen, offset := squeeze(strings.Join(header, "")), "", 0
-	for tokens := html.NewTokenizer(strings.NewReader(markup)); wanted != ""; {
-		kind := tokens.Next()
-		if kind == html.ErrorToken {
-			break
-		}
-		size := len(tokens.Raw())
-		if offset += size; kind != html.TextToken {
-			continue
-		}
-		seen = seen[max(len(seen)-len(wanted), 0):] + squeeze(string(tokens.Text()))
-		if strings.HasSuffix(seen, wanted) {
-			return markup[offset:]
-		} else if strings.Contains(seen, wanted) { // the message's text goes on in this token
-			return markup[offset-size:]
+	wanted := squeeze(strings.Join(header, ""))
+	if wanted == "" {
+		return markup
+	}
+	var all strings.Builder
+	for _, text := range textTokens(markup) {
+		all.WriteString(squeeze(text))
+	}
+	at := strings.Index(all.String(), wanted)
+	if at < 0 {
+		return markup
+	}
+	left := at + len(wanted)
+	for token, text := range textTokens(markup) {
+		if left -= len(squeeze(text)); left == 0 {
+			return markup[token.end:]
+		} else if left < 0 { // the message's text goes on in this token
+			return markup[token.start:]
 		}
 	}
 	return markup
+}
+
+type span struct{ start, end int }
+
+// textTokens yields each piece of text between tags, with its place in the markup.
+func textTokens(markup string) iter.Seq2[span, string] {
+	return func(yield func(span, string) bool) {
+		tokens := html.NewTokenizer(strings.NewReader(markup))
+		var at span
+		for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+			at = span{at.end, at.end + len(tokens.Raw())}
+			if kind == html.TextToken && !yield(at, string(tokens.Text())) {
+				return
+			}
+		}
+	}
 }

@@ -126,6 +126,7 @@ func TestHugeQuotedHeadersCostLittle(t *testing.T) {
 	for _, body := range []string{
 		strings.Repeat("-\nFrom: Parcel Desk <", 50_000),
 		"From: Desk\n" + strings.Repeat(" a@b", 60_000) + " desk@parcel.test\nSubject: x\n",
+		"From: " + strings.Repeat("Desk<b>", 30_000) + " desk@parcel.test\nSubject: x\n",
 	} {
 		testcost.For(len(body)).Check(t, func() { alwaysYieldsAMessage(t, body) })
 	}
