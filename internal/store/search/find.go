@@ -72,6 +72,7 @@ func (s *Index) findWaiting(ctx context.Context, q Query, own Conditions, terms 
 // one, and slowest for a common prefix. So a search first reads some rows without it,
 // which is enough if the terms are common or another filter is narrow. It goes
 // on with the index for whole words, and only then with that for all terms.
+// It stays at a stage as long as a quarter of the rows match.
 func (s *Index) findIndexed(ctx context.Context, q Query, own Conditions, terms []string, limit int) ([]record.ID, error) {
 	stages := [][]string{nil, terms}
 	whole := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return strings.Contains(term, "*") })
@@ -79,8 +80,8 @@ func (s *Index) findIndexed(ctx context.Context, q Query, own Conditions, terms 
 		stages = [][]string{nil, whole, terms}
 	}
 	var ids []record.ID
-	for _, indexed := range stages {
-		rows, read := s.Probe, 0
+	for {
+		indexed, rows, read, before := stages[0], s.Probe, 0, len(ids)
 		if len(indexed) == len(terms) {
 			rows = limit - len(ids)
 		}
@@ -97,11 +98,13 @@ func (s *Index) findIndexed(ctx context.Context, q Query, own Conditions, terms 
 				ids = append(ids, q.Before)
 			}
 		}
-		if read < rows || len(ids) >= limit {
-			break
+		if read < rows || len(ids) >= limit || len(stages) == 1 {
+			return ids, nil
+		}
+		if 4*(len(ids)-before) <= read {
+			stages = stages[1:]
 		}
 	}
-	return ids, nil
 }
 
 // candidates returns a statement for the ID and the terms of rows that pass the
