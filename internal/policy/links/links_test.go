@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/phishgate/phishgate/filter"
 	"github.com/phishgate/phishgate/filter/link"
@@ -80,6 +81,9 @@ func TestRefusals(t *testing.T) {
 }
 
 // A link that was copied from a message is blocked by its own entry.
+// around is what ParseEntry drops from the ends of a pasted entry.
+func around(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;“”„‘’«»", r) }
+
 func FuzzEntryCoversItsLink(f *testing.F) {
 	for _, seed := range []string{"https://a.example/x//y%41%2f?q=%zz#f", "http://u@www.a.example:1/", "http://[::1]/%", "http://www.com/x"} {
 		f.Add(seed)
@@ -87,7 +91,7 @@ func FuzzEntryCoversItsLink(f *testing.F) {
 	testcost.Fuzz(f, func(t *testing.T, text string) {
 		entry, err := links.ParseEntry(text)
 		l, ok := link.Parse(text)
-		if err == nil && ok && pasted.Refang(text) == text && !strings.ContainsAny(text, `*<>"`) && text == strings.TrimSpace(text) &&
+		if err == nil && ok && pasted.Refang(text) == text && !strings.ContainsAny(text, `*<>"`) && text == strings.TrimFunc(text, around) &&
 			links.NewSet([]string{entry.Pattern}).Match(l) == "" {
 			t.Errorf("%q does not cover %q", entry.Pattern, text)
 		}
