@@ -82,7 +82,9 @@ func TestRefusals(t *testing.T) {
 
 // A link that was copied from a message is blocked by its own entry.
 // around is what ParseEntry drops from the ends of a pasted entry.
-func around(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;“”„‘’«»", r) }
+func around(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune(",;“”„‘’«»", r)
+}
 
 func FuzzEntryCoversItsLink(f *testing.F) {
 	for _, seed := range []string{"https://a.example/x//y%41%2f?q=%zz#f", "http://u@www.a.example:1/", "http://[::1]/%", "http://www.com/x"} {
