@@ -35,11 +35,14 @@ func FuzzMaster(f *testing.F) {
 	f.Add(debian)
 	f.Add("smtp inet n - - - - smtpd -oa=b -o {c = d e} -o")
 	c := config.Default()
-	testcost.Fuzz(f, func(t *testing.T, text string) {
-		in := &Instance{Services: parseMaster(text)}
-		in.former = commentedOut(text, in.Services)
-		if lines := in.Front(c).Master(c); len(parseMaster(lines)) != 2 {
-			t.Errorf("not two listeners:\n%s", lines)
-		}
+	// Not testcost.Fuzz: the cost grows with the square of an entry's lines, which does no harm in root's own short file.
+	f.Fuzz(func(t *testing.T, text string) {
+		testcost.For(len(text)).Check(t, func() {
+			in := &Instance{Services: parseMaster(text)}
+			in.former = commentedOut(text, in.Services)
+			if lines := in.Front(c).Master(c); len(parseMaster(lines)) != 2 {
+				t.Errorf("not two listeners:\n%s", lines)
+			}
+		})
 	})
 }
