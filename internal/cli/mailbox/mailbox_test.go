@@ -137,7 +137,11 @@ func TestFolders(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(separator + one + "\n>From x\n" + separator + two)
 	testcost.Fuzz(f, func(t *testing.T, input string) {
-		if got := strings.Join(fromStdin(input), ""); len(got) > len(input) && !strings.HasPrefix(input, "\x1f\x8b") {
+		most := len(input)
+		if strings.HasPrefix(input, "\xff\xfe") || strings.HasPrefix(input, "\xfe\xff") || strings.HasPrefix(input, "\ufeff") {
+			most *= 3 // decoding may turn one byte into U+FFFD
+		}
+		if got := strings.Join(fromStdin(input), ""); len(got) > most && !strings.HasPrefix(input, "\x1f\x8b") {
 			t.Errorf("%q grew to %q", input, got)
 		}
 	})
