@@ -51,10 +51,10 @@ func (s *site) check(t *testing.T, changes settings) (output string, passes bool
 	return out.String(), err == nil
 }
 
-// advised returns the master.cf services that check has printed.
+// advised returns the master.cf services that check has printed, as an admin would paste them.
 func advised(output string) string {
-	services := regexp.MustCompile(`(?m)^ +\S+ inet .*\n( +-o .*\n)+`).FindAllString(output, -1)
-	return strings.ReplaceAll("\n"+strings.Join(services, ""), "\n      ", "\n")
+	services := regexp.MustCompile(`(?m)^\S+ inet .*\n( +-o .*\n)+`).FindAllString(output, -1)
+	return "\n" + strings.Join(services, "")
 }
 
 func TestCheckRestoresWhatPort25Checked(t *testing.T) {
