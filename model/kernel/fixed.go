@@ -9,11 +9,17 @@ import (
 // twice as many of those at once as of floats, and a recurrent cell's fit the first-level cache.
 type Fixed struct {
 	rows, cols int
+	wide       int // how many columns fill whole registers
 	// pairs has the values of two rows side by side, as the instructions want them.
 	pairs []int16
-	unit  float32 // what an integer 1 stands for
-	bias  []float32
+	// rest has the other columns, in strips.
+	rest []strip
+	unit float32 // what an integer 1 stands for
+	bias []float32
 }
+
+// A strip is one row of eight columns, two to a word, so that plain Go multiplies two at once.
+type strip [4]int64
 
 // NewFixed rounds weights as finely as it can without an overflow, for inputs of at most the given size.
 func NewFixed(weights Matrix, bias []float32, largestInput int) *Fixed {
@@ -30,15 +36,21 @@ func NewFixed(weights Matrix, bias []float32, largestInput int) *Fixed {
 	// Rounding may add to each weight of a column, and a float's own error to their sum.
 	room := 0.99 * float32(max(math.MaxInt32/largestInput-weights.Rows, 1))
 	f := &Fixed{
-		rows: weights.Rows, cols: weights.Cols, pairs: make([]int16, even(weights.Rows)*weights.Cols),
+		rows: weights.Rows, cols: weights.Cols, wide: vectorised(weights.Cols),
 		unit: max(largest/(math.MaxInt16-1), slices.Max(sums)/room, 1e-20), bias: make([]float32, weights.Cols),
 	}
 	copy(f.bias, bias)
+	if f.wide > 0 {
+		f.pairs = make([]int16, even(f.rows)*f.cols)
+	}
+	f.rest = make([]strip, (f.cols-f.wide+7)/8*f.rows)
 	scale := 1 / f.unit
-	for i := range weights.Rows {
-		pairs := f.pairs[i/2*2*f.cols+i%2:]
-		for j, v := range weights.Row(i) {
-			pairs[2*j] = round(v * scale)
+	for i := range f.rows {
+		for j, v := range weights.Row(i)[:f.wide] {
+			f.pairs[i/2*2*f.cols+2*j+i%2] = round(v * scale)
+		}
+		for j, v := range weights.Row(i)[f.wide:] {
+			f.rest[j/8*f.rows+i][j%8/2] += int64(round(v*scale)) << (j % 2 * 32)
 		}
 	}
 	return f
@@ -83,29 +95,31 @@ func (f *Fixed) Apply(c []float32, a *Rounded, from, to int) {
 	// The assembly checks no bounds.
 	inner := even(f.rows)
 	values, units, c := a.data[from*inner:to*inner], a.units[from:to], c[:(to-from)*f.cols]
-	wide := vectorised(f.cols)
-	for b := range blocks(to-from, wide) {
+	for b := range blocks(to-from, f.wide) {
 		b.fixed(inner/2, &values[b.top*inner], 2*inner, &f.pairs[2*b.left], 4*f.cols, &c[b.top*f.cols+b.left], &units[b.top], f.unit, &f.bias[b.left])
 	}
-	for i := 0; i < len(units) && wide < f.cols; i++ {
-		f.applyPlain(c[i*f.cols:][:f.cols], values[i*inner:][:inner], units[i], wide)
+	for left, rest := f.wide, f.rest; left < f.cols; left, rest = left+8, rest[f.rows:] {
+		for i, unit := range units {
+			for j, sum := range multiply(values[i*inner:][:f.rows], rest) {
+				if left+j < f.cols {
+					c[i*f.cols+left+j] = f.bias[left+j] + unit*f.unit*float32(sum)
+				}
+			}
+		}
 	}
 }
 
-// applyPlain maps one row, from a column on.
-func (f *Fixed) applyPlain(c []float32, row []int16, unit float32, left int) {
-	var room [256]int32
-	for ; left < f.cols; left += len(room) {
-		sums := room[:min(len(room), f.cols-left)]
-		clear(sums)
-		for k := 0; k < len(row); k += 2 {
-			x, y, pairs := int32(row[k]), int32(row[k+1]), f.pairs[k*f.cols+2*left:][:2*len(sums)]
-			for j := range sums {
-				sums[j] += x*int32(pairs[2*j]) + y*int32(pairs[2*j+1])
-			}
-		}
-		for j, sum := range sums {
-			c[left+j] = f.bias[left+j] + unit*f.unit*float32(sum)
-		}
+// multiply returns a row times the first strips.
+func multiply(row []int16, strips []strip) (sums [8]int32) {
+	var a, b, c, d int64
+	strips = strips[:len(row)]
+	for k, value := range row {
+		x, s := int64(value), &strips[k]
+		a, b, c, d = a+x*s[0], b+x*s[1], c+x*s[2], d+x*s[3]
 	}
+	for i, both := range [...]int64{a, b, c, d} {
+		lower := int32(both)
+		sums[2*i], sums[2*i+1] = lower, int32((both-int64(lower))>>32)
+	}
+	return sums
 }
