@@ -249,6 +249,17 @@ func BenchmarkParse(b *testing.B) {
 	}
 }
 
+func TestAPathOfManySegmentsCountsAsMoreWork(t *testing.T) {
+	work := func(piece string) int {
+		var m Meter
+		m.Parse("https://a.test/é" + strings.Repeat(piece, 8000))
+		return m.Work
+	}
+	if one, many := work("aa"), work("/a"); many < 10*one {
+		t.Errorf("8,000 segments count as %d, and one of the same length as %d", many, one)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, raw := range []string{
 		"https://a.test/b?c=d#e", "http:\\\\u:p@0x7f.1:80/%2e./", "see www.bücher.example/x).", "https://urldefense.com/v3/__https://a.test/**B__;4oKs!!x$",
@@ -261,7 +272,8 @@ func FuzzParse(f *testing.F) {
 		if origin, rest, odd := cutOddOrigin(raw); odd && !ok && len(raw) <= MaxHost {
 			fast, ok = new(Meter).join(origin, rest)
 		}
-		if ok {
+		// The full parser's cost grows with the square of a path's length, and it is never given more than this.
+		if ok && len(raw) <= MaxLength {
 			if full, _ := normaliseFully(raw); fast != full {
 				t.Errorf("fast path %+v, standard %+v", fast, full)
 			}

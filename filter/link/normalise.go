@@ -74,7 +74,9 @@ func (m *Meter) join(origin, rest string) (address, bool) {
 
 // fullCost is the work of the full parser. Bytes beyond ASCII must be escaped, or put in punycode.
 func fullCost(raw string) int {
-	cost := 200 + 16*len(raw)
+	// It copies the path so far for each segment.
+	path := raw[:indexOrEnd(raw, "?#")]
+	cost := 200 + 16*len(raw) + (strings.Count(path, "/")+strings.Count(path, `\`))*len(path)/32
 	for i := range len(raw) {
 		if literal[raw[i]] == 0 {
 			cost += 64

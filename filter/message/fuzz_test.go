@@ -52,6 +52,9 @@ func FuzzParse(f *testing.F) {
 	testcost.Fuzz(f, func(t *testing.T, raw []byte) {
 		m := message.Parse(raw)
 		checkInvariants(t, m)
+		if len(raw) > 64<<10 {
+			return // the limit on cost is for one reading, and the two below repeat that of the header
+		}
 		if from := message.From(raw); from != m.From {
 			t.Errorf("From gives %+v, Parse %+v", from, m.From)
 		}
