@@ -100,6 +100,9 @@ func (n *Network) Predict(inputs []Input) kernel.Matrix {
 // folds reports whether the input layers have been applied to the whole vocabulary beforehand.
 func (s *scorer) folds() bool { return s.prepared[0].folded.Rows > 0 }
 
+// looksUp reports whether the tokens' vectors come as bytes, from the Lookup.
+func (s *scorer) looksUp() bool { return s.Vocabulary == 0 && s.Lookup != nil }
+
 // arrange makes the sequences, and gathers the vectors that are to be projected.
 func (s *scorer) arrange() {
 	s.tokens, s.sequences = s.tokens[:0], s.sequences[:0]
@@ -117,7 +120,7 @@ func (s *scorer) arrange() {
 	for i, token := range s.tokens {
 		s.tokens[i] = s.distinct.of(token)
 	}
-	if s.Vocabulary > 0 || s.Lookup == nil {
+	if !s.looksUp() {
 		s.gather(&s.vectors, s.distinct.values)
 		return
 	}
@@ -139,10 +142,10 @@ func (s *scorer) project(d int) []float32 {
 		return s.prepared[d].folded.Data
 	}
 	s.projected.Resize(len(s.distinct.values), s.directions[d].recurrent.Cols)
-	if s.Vocabulary > 0 || s.Lookup == nil {
-		s.directions[d].input.apply(s.projected, s.vectors)
-	} else {
+	if s.looksUp() {
 		s.prepared[d].input.Apply(s.projected.Data, &s.bytes, 0, s.bytes.Rows)
+	} else {
+		s.directions[d].input.apply(s.projected, s.vectors)
 	}
 	return s.projected.Data
 }
